@@ -1,0 +1,1 @@
+"""Presets and sample configuration, installed with the package."""

@@ -1,0 +1,1 @@
+"""The running service: sources, the pipeline, the server and the query broker."""

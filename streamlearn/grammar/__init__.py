@@ -1,0 +1,1 @@
+"""A plain context-free grammar, and what users do with one."""

@@ -1,0 +1,1 @@
+"""The Substitution Graph Learner of Clark and Eyraud (2007)."""

@@ -1,0 +1,1 @@
+"""The state folder: the journal, and the snapshots and checkpoints derived from it."""
