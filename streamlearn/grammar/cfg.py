@@ -1,0 +1,146 @@
+"""A context-free grammar as a plain value. Both learners make one, and every exporter reads it."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from streamlearn.grammar.table import Phrase
+
+
+class Pattern(NamedTuple):
+    """A terminal that stands for every token that `regex`, in Python's syntax, matches in full.
+
+    `token` is what stands for it where there are no patterns: in `show`, `generate` and NLTK.
+    """
+
+    token: str
+    regex: str
+
+
+Terminal = str | Pattern
+Symbol = int | Terminal  # an int is a nonterminal, by its place in Grammar.nonterminals
+Body = tuple[Symbol, ...]
+
+
+class Nonterminal(NamedTuple):
+    name: str  # any text, but unique in its grammar; each exporter respells it as it must
+    bodies: tuple[Body, ...]  # the right-hand sides of its rules; none is empty
+    examples: tuple[Phrase, ...] = ()
+    origin: int | None = None  # the class of the substitution graph that it stands for, if any
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """Nonterminal 0 is the start symbol. The empty language has no nonterminals.
+
+    Exporters expect every nonterminal to be useful; `trimmed` makes it so.
+    """
+
+    nonterminals: tuple[Nonterminal, ...] = ()
+
+    @property
+    def rule_count(self) -> int:
+        return sum(len(nonterminal.bodies) for nonterminal in self.nonterminals)
+
+    def rules(self) -> Iterator[tuple[int, Body]]:
+        for head, nonterminal in enumerate(self.nonterminals):
+            for body in nonterminal.bodies:
+                yield head, body
+
+    def terminals(self) -> list[Terminal]:
+        """Each terminal once, in order of first use."""
+        symbols = dict.fromkeys(symbol for _, body in self.rules() for symbol in body)
+        return [symbol for symbol in symbols if not isinstance(symbol, int)]
+
+    def map_terminals(self, change: Callable[[Terminal], Terminal]) -> Grammar:
+        """The same grammar with other terminals, such as patterns in place of masked tokens."""
+        changed: dict[Symbol, Symbol] = {old: change(old) for old in self.terminals()}
+        return Grammar(
+            tuple(
+                nonterminal._replace(bodies=substitute(nonterminal.bodies, changed))
+                for nonterminal in self.nonterminals
+            )
+        )
+
+    def shortest(self) -> dict[int, Phrase]:
+        """The least phrase, by length and then by tokens, of each nonterminal that has a phrase.
+
+        This is Knuth's generalisation of Dijkstra's algorithm.
+        """
+        least: dict[int, Phrase] = {}
+        rules = list(self.rules())
+        waiting = [0] * len(rules)
+        users: list[list[int]] = [[] for _ in self.nonterminals]
+        ready: list[tuple[int, Phrase, int]] = []
+
+        def offer(head: int, body: Body) -> None:
+            if head not in least:
+                phrase = spell(body, least.__getitem__)
+                heapq.heappush(ready, (len(phrase), phrase, head))
+
+        for number, (head, body) in enumerate(rules):
+            for symbol in body:
+                if isinstance(symbol, int):
+                    waiting[number] += 1
+                    users[symbol].append(number)
+            if not waiting[number]:
+                offer(head, body)
+        while ready:
+            _, phrase, head = heapq.heappop(ready)
+            if head in least:
+                continue
+            least[head] = phrase
+            for number in users[head]:
+                waiting[number] -= 1
+                if not waiting[number]:
+                    offer(*rules[number])
+        return least
+
+    def trimmed(self) -> Grammar:
+        """The same language without the nonterminals that no sentence uses."""
+        productive = self.shortest()
+        if 0 not in productive:
+            return Grammar()
+        useful: dict[int, list[Body]] = {}
+        stack = [0]
+        while stack:
+            head = stack.pop()
+            if head in useful:
+                continue
+            useful[head] = []
+            for body in self.nonterminals[head].bodies:
+                children = [symbol for symbol in body if isinstance(symbol, int)]
+                if all(child in productive for child in children):
+                    useful[head].append(body)
+                    stack.extend(children)
+        kept = sorted(useful)
+        places: dict[Symbol, Symbol] = {old: new for new, old in enumerate(kept)}
+        return Grammar(
+            tuple(
+                self.nonterminals[old]._replace(bodies=substitute(useful[old], places))
+                for old in kept
+            )
+        )
+
+
+def token_of(terminal: Terminal) -> str:
+    return terminal if isinstance(terminal, str) else terminal.token
+
+
+def spell(body: Body, phrase_of: Callable[[int], Phrase]) -> Phrase:
+    """The tokens of `body`, with `phrase_of` choosing a phrase for each nonterminal."""
+    tokens: list[str] = []
+    for symbol in body:
+        if isinstance(symbol, int):
+            tokens.extend(phrase_of(symbol))
+        else:
+            tokens.append(token_of(symbol))
+    return tuple(tokens)
+
+
+def substitute(bodies: Iterable[Body], symbols: dict[Symbol, Symbol]) -> tuple[Body, ...]:
+    """`bodies` with the given symbols replaced, each body once."""
+    return tuple(dict.fromkeys(tuple(map(symbols.get, body, body)) for body in bodies))
