@@ -1,0 +1,3 @@
+from streamlearn.cli.main import main
+
+main()

@@ -1,0 +1,97 @@
+"""The `streamlearn` command. A command's module is imported only when it runs."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+from importlib.machinery import EXTENSION_SUFFIXES
+from importlib.util import find_spec
+from typing import Any, NoReturn
+
+import click
+
+from streamlearn import __version__
+from streamlearn.errors import StreamlearnError
+from streamlearn.text.escape import escape
+
+# Each command: its module in this package, which has a function of its name, and its summary.
+COMMANDS = {
+    "learn": ("learn", "Learn from files or standard input, printing each change."),
+    "check": ("check", "Say which sentences the grammar accepts."),
+    "log": ("log", "Print the changes of hypothesis."),
+    "status": ("status", "Say how far a learner has got."),
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"streamlearn.cli.{COMMANDS[cmd_name][0]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Turn what a user can cause into a message and an exit status."""
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except KeyboardInterrupt:
+            sys.exit(128 + signal.SIGINT)
+        except BrokenPipeError:
+            _drop_output()
+            sys.exit(128 + signal.SIGPIPE)
+        except StreamlearnError as error:
+            _fail(str(error))
+        except OSError as error:
+            _drop_output()
+            _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        except MemoryError:
+            _fail("out of memory")
+
+
+def _drop_output() -> None:
+    """Keep the interpreter from trying again, at exit, to write what could not be written."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+def _fail(message: str) -> NoReturn:
+    click.echo("streamlearn: " + "\n".join(map(escape, message.split("\n"))), err=True)
+    sys.exit(2)
+
+
+def _print_version(ctx: click.Context, _option: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        engine = find_spec("streamlearn.sgl.engine.loop")
+        compiled = engine and (engine.origin or "").endswith(tuple(EXTENSION_SUFFIXES))
+        how = "compiled engine" if compiled else "engine not built; install the package with pip"
+        click.echo(f"streamlearn {__version__} ({how})")
+        ctx.exit()
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Show the version, and whether the engine is compiled.",
+)
+def main() -> None:
+    """Learn a grammar from a stream while it runs.
+
+    \b
+    Example:
+      cat corpus.txt | streamlearn learn --state my-state
+      echo 'is the man hungry?' | streamlearn check --state my-state
+    """

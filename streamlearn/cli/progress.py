@@ -1,0 +1,68 @@
+"""A progress bar on standard error, when that is a terminal."""
+
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any
+
+from streamlearn import diagnostics
+from streamlearn.text.files import STDIN, file_size
+
+DELAY = 0.3  # seconds: a short run shows no bar, and never imports one
+
+
+class Progress:
+    def __init__(self, paths: Sequence[str]) -> None:
+        typing = STDIN in paths and sys.stdin is not None and sys.stdin.isatty()
+        self._wanted = sys.stderr.isatty() and not typing
+        sizes = [file_size(path) for path in paths]
+        self._total = None if None in sizes else sum(filter(None, sizes))
+        self._done, self._started = 0, monotonic()
+        self._bar: Any = None
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> "Progress":
+        diagnostics.redirect(self._diagnose)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            if self._bar is not None:
+                self._bar.close()
+            self._wanted, self._bar = False, None
+
+    def advance(self, size: int, note: str) -> None:
+        """Count `size` more bytes of input as done."""
+        self._done += size
+        if not self._wanted or monotonic() - self._started < DELAY:
+            return
+        with self._lock:
+            if self._bar is None:
+                from tqdm import tqdm
+
+                self._bar = tqdm(
+                    total=self._total,
+                    initial=self._done - size,
+                    unit="B",
+                    unit_scale=True,
+                    leave=False,
+                    dynamic_ncols=True,
+                )
+            self._bar.set_postfix_str(note, refresh=False)
+            self._bar.update(size)
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Take the bar off the screen while something else is printed."""
+        with self._lock:
+            if self._bar is not None:
+                self._bar.clear()
+            yield
+            if self._bar is not None:
+                self._bar.refresh()
+
+    def _diagnose(self, line: str) -> None:
+        with self.aside():
+            diagnostics.write_now(line)

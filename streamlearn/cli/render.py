@@ -1,0 +1,59 @@
+"""Results on standard output: JSON Lines, or the same facts for people."""
+
+import os
+from collections.abc import Callable, Iterable
+
+from streamlearn.store.events import Event, decode, encode
+from streamlearn.text.escape import escape
+
+
+def write(data: bytes) -> None:
+    """Print at once, unbuffered, from any thread."""
+    left = memoryview(data)
+    while left:
+        try:
+            left = left[os.write(1, left) :]
+        except BlockingIOError:  # whoever shares our output has made it non-blocking
+            import select
+
+            select.select([], [1], [])
+
+
+def write_lines(lines: Iterable[str]) -> None:
+    """Print lines that may hold users' text."""
+    write("".join([escape(line) + "\n" for line in lines]).encode())
+
+
+def write_json(objects: Iterable[Event]) -> None:
+    write(encode(objects))
+
+
+def write_log(lines: bytes, as_json: bool) -> None:
+    """Print encoded events."""
+    if as_json:
+        write(lines)
+    else:
+        write_lines([line for event in decode(lines) for line in describe(event)])
+
+
+def describe(event: Event) -> list[str]:
+    """An event for people. One with no describer of its own should have a `message`."""
+    describer = DESCRIBERS.get(event["event"])
+    if describer:
+        return describer(event)
+    return [f"{event['event']}: {line}" for line in str(event.get("message", "")).split("\n")]
+
+
+def _hypothesis(event: Event) -> list[str]:
+    why = event.get("reason", "")
+    if event.get("unknown") is not None:
+        why += f' "{event["unknown"]}"'
+    if merges := event.get("merges"):
+        why += "; merged " + ", ".join([f'"{one["left"]}" ~ "{one["right"]}"' for one in merges])
+        if event["merged"] > len(merges):
+            why += f" and {event['merged'] - len(merges)} more"
+    line = f"v{event['version']}  #{event['n']}  {event['sentence']}"
+    return [f"{line}  [{why}]" if why else line]
+
+
+DESCRIBERS: dict[str, Callable[[Event], list[str]]] = {"hypothesis": _hypothesis}

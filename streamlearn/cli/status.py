@@ -1,0 +1,63 @@
+"""`streamlearn status`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import click
+
+from streamlearn.cli.options import Given, json_option, open_state, with_settings
+from streamlearn.cli.render import write_json, write_lines
+from streamlearn.settings import DEFAULTS, MiB
+from streamlearn.store.status import state_status
+
+
+@click.command()
+@with_settings("state")
+@json_option
+def status(given: Given, as_json: bool) -> None:
+    """Say how far a learner has got, and how its daemon is doing if it has one.
+
+    \b
+    Example:
+      streamlearn status --state my-state
+    """
+    state = open_state(given)
+    with state.journal() as journal:
+        fields = {**state_status(journal.head(), state.settings), "daemon": None}
+    if as_json:
+        write_json([fields])
+    else:
+        write_lines(_for_people(fields))
+
+
+def _for_people(fields: dict[str, Any]) -> list[str]:
+    settings = {
+        name: value
+        for name, value in fields["settings"].items()
+        if name in ("tokens", "k", "l") or (value and value != getattr(DEFAULTS, name, None))
+    }
+    rows = list(
+        _rows({**fields, "settings": settings, "daemon": fields["daemon"] or "not running"})
+    )
+    width = max(len(name) for name, _ in rows)
+    return [f"{name:{width}}  {value}".rstrip() for name, value in rows]
+
+
+def _rows(fields: Mapping[str, Any], indent: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in fields.items():
+        label = indent + name.removesuffix("_bytes").replace("_", " ")
+        if isinstance(value, dict):
+            yield label, ""
+            yield from _rows(value, indent + "  ")
+        elif value is not None:
+            yield label, f"{value / MiB:,.1f} MiB" if name.endswith("_bytes") else _shown(value)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return f"{round(value, 3):,}"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_shown, value))
+    return str(value)

@@ -1,0 +1,143 @@
+"""When to write snapshots and checkpoints. It runs on the learner's thread, between steps.
+
+Snapshots are paid for from a credit that grows with running time. While they are cheap every
+version gets one; when they are not, the newest gets one as soon as the credit covers it, or once
+input has paused. Failing to write either file loses nothing, so it is only a warning.
+"""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from math import inf
+from time import monotonic
+from typing import Any
+
+from streamlearn import diagnostics
+from streamlearn.daemon.recorder import Recorder
+from streamlearn.store import snapshots
+from streamlearn.store.kinds import kind_name
+from streamlearn.store.model import Model
+from streamlearn.store.state import State
+
+SHARE = 0.05  # of the running time
+CREDIT = 0.04  # seconds to start with, and the most that is saved beyond one snapshot
+CHEAP = 0.01  # seconds
+PAUSE, LONGEST_PAUSE = 0.2, 10.0
+CHECKPOINT_EVERY = 60.0
+CHECKPOINT_SHARE = 0.01
+
+
+class Keeper:
+    def __init__(self, state: State, model: Model, recorder: Recorder) -> None:
+        self._state, self._model, self._recorder = state, model, recorder
+        self._writer = ThreadPoolExecutor(1, "snapshots")
+        self._writing: Future[None] | None = None
+        self._cost = 0.0  # of the last snapshot
+        self._credit, self._written_cost = CREDIT, 0.0
+        self._accounted = self._active = monotonic()
+        self._retry_at = 0.0
+        self._next_checkpoint = monotonic() + CHECKPOINT_EVERY
+        self._checkpoint_stale = True
+        self._taken = model.version
+        path = snapshots.snapshot_path(state.snapshots, model.version)
+        if model.version and not snapshots.is_whole(path):
+            self._taken = 0
+            if path.exists():
+                diagnostics.warning(f"{path} is torn or corrupt; writing it again")
+
+    @property
+    def wants_every_version(self) -> bool:
+        return self._cost < CHEAP and self._credit > CREDIT / 2
+
+    def after_step(self) -> None:
+        self._checkpoint_stale = True
+        self._active = now = monotonic()
+        self._credit = min(self._credit + SHARE * (now - self._accounted), CREDIT + self._cost)
+        self._accounted = now
+        if self._snapshot_due and self._credit >= self._cost and not self._busy:
+            self._snapshot()
+
+    def seconds_until_chore(self, idle: bool) -> float:
+        """How long until `do_chore` has something to do."""
+        return min(self._snapshot_time() if idle else inf, self._checkpoint_time()) - monotonic()
+
+    def do_chore(self) -> None:
+        """The caller has seen to it that the journal is level with the learner."""
+        if self._checkpoint_time() <= monotonic():
+            self._checkpoint()
+        elif self._snapshot_due:
+            self._snapshot()
+
+    def snapshot_now(self) -> Future[None] | None:
+        """Have the present version written. The future, if any, says when that has been tried."""
+        if not snapshots.is_whole(snapshots.snapshot_path(self._state.snapshots, self._taken)):
+            self._taken = self._taken if self._writing and not self._writing.done() else -1
+        if self._taken != self._model.version:
+            self._snapshot()
+        return self._writing
+
+    def finish(self) -> None:
+        """At a clean exit, with the journal level with the learner."""
+        if self._snapshot_due:
+            self._snapshot()
+        if self._checkpoint_stale:
+            self._checkpoint()
+
+    def close(self) -> None:
+        self._writer.shutdown()
+
+    @property
+    def _snapshot_due(self) -> bool:
+        return self._taken != self._model.version
+
+    @property
+    def _busy(self) -> bool:
+        return self._cost >= CHEAP and self._writing is not None and not self._writing.done()
+
+    def _snapshot_time(self) -> float:
+        if not self._snapshot_due:
+            return inf
+        return max(self._retry_at, self._active + min(PAUSE + self._cost / SHARE, LONGEST_PAUSE))
+
+    def _checkpoint_time(self) -> float:
+        return self._next_checkpoint if self._checkpoint_stale else inf
+
+    def _snapshot(self) -> None:
+        started, settings = monotonic(), self._state.settings
+        fields = {
+            "kind": kind_name(settings),
+            "version": self._model.version,
+            "settings": settings.language(),
+            **self._model.snapshot(),
+        }
+        self._taken = self._model.version
+        self._cost = monotonic() - started + self._written_cost
+        self._credit -= self._cost
+        self._writing = done = Future[None]()
+        # No file may name a version before the journal does.
+        self._recorder.put(lambda: self._writer.submit(self._write, fields, done))
+
+    def _write(self, fields: dict[str, Any], done: Future[None]) -> None:
+        started, state = monotonic(), self._state
+        try:
+            snapshots.write(state.snapshots, fields, state.settings.keep_snapshots)
+            self._retry_at = 0.0
+        except OSError as error:
+            if not self._retry_at:
+                _warn("a snapshot", error)
+            self._taken, self._retry_at = -1, monotonic() + LONGEST_PAUSE
+        finally:
+            self._written_cost = monotonic() - started
+            done.set_result(None)
+
+    def _checkpoint(self) -> None:
+        started = monotonic()
+        try:
+            self._model.checkpoint()
+            self._checkpoint_stale = False
+        except OSError as error:
+            _warn("the checkpoint", error)
+        now = monotonic()
+        self._next_checkpoint = now + max(CHECKPOINT_EVERY, (now - started) / CHECKPOINT_SHARE)
+
+
+def _warn(what: str, error: OSError) -> None:
+    diagnostics.warning(f"cannot write {what}: {error.strerror}; the journal has everything")

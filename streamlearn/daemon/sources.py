@@ -1,0 +1,88 @@
+"""Sources of input, and how each is fed to the pipeline. Only this module uses aiostream.
+
+A source is an async iterator of batches. Each has its own stream, rather than a place in a `merge`,
+which serves whichever comes first in its list; the pipeline's lanes take turns instead. A source
+has a few batches in flight at most, so a fast sender is pushed back all the way to its socket. It
+is stopped by making it end, never by cancelling it, as a cancelled stream drops what it holds.
+"""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from aiostream import stream
+
+from streamlearn.daemon.pipeline import Outcome, Pipeline
+from streamlearn.settings import Settings
+from streamlearn.text.files import read_texts, source_name
+from streamlearn.text.lines import Refusal
+from streamlearn.text.notation import Notation, Parsed, TextReader
+
+IN_FLIGHT = 3  # batches: one is being parsed, one learned and one committed
+
+
+class Batch(NamedTuple):
+    source: str
+    parsed: Parsed
+    size: int  # in bytes of input
+
+
+class Stop:
+    """A request to stop reading, which also wakes a thread that is waiting for input."""
+
+    def __init__(self) -> None:
+        self.event = asyncio.Event()
+        self.descriptor, self._other_end = os.pipe()
+
+    def set(self) -> None:
+        if not self.event.is_set():
+            self.event.set()
+            os.close(self._other_end)
+
+    def close(self) -> None:
+        self.set()
+        os.close(self.descriptor)
+
+
+async def feed(
+    pipeline: Pipeline,
+    batches: AsyncIterator[Batch],
+    stored: Callable[[Batch, list[Refusal]], None],
+) -> None:
+    """Learn a source to its end. `stored` hears of each batch, in order, once it is durable."""
+    lane = object()
+
+    async def learn(batch: Batch, *_: Batch) -> tuple[Batch, Outcome]:
+        return batch, await asyncio.wrap_future(pipeline.learn(lane, batch.parsed.items))
+
+    outcomes = stream.combine.amap(
+        stream.iterate(batches), learn, ordered=True, task_limit=IN_FLIGHT
+    )
+    async with outcomes.stream() as learned:
+        async for batch, outcome in learned:
+            numbers = batch.parsed.numbers
+            late = [Refusal(numbers[index], cause) for index, cause in outcome.refusals.items()]
+            stored(batch, sorted(batch.parsed.refusals + late))
+
+
+async def file_batches(
+    paths: Sequence[str], notation: Notation, settings: Settings, stop: Stop
+) -> AsyncIterator[Batch]:
+    """The files, one after another. They are read and parsed on a thread of their own."""
+
+    def read() -> Iterator[Batch]:
+        for path in paths:
+            if not stop.event.is_set():
+                reader = TextReader(notation, settings)
+                for lines, size in read_texts(path, reader, stop.descriptor):
+                    yield Batch(source_name(path), notation.parse(lines), size)
+
+    batches, loop = read(), asyncio.get_running_loop()
+    thread = ThreadPoolExecutor(1, "reader")
+    try:
+        while batch := await loop.run_in_executor(thread, next, batches, None):
+            yield batch
+    finally:
+        thread.shutdown(wait=False)

@@ -1,0 +1,101 @@
+"""Messages on standard error, through structlog: readable on a terminal, JSON otherwise.
+
+structlog is imported with the first message, as most runs have none and it is slow to load.
+"""
+
+import sys
+from collections.abc import Callable, Iterable
+from functools import cache
+from time import monotonic
+from typing import Any
+
+from streamlearn.text.escape import escape
+from streamlearn.text.lines import Refusal
+
+
+def info(message: str, **fields: object) -> None:
+    _logger().info(message, **fields)
+
+
+def warning(message: str, **fields: object) -> None:
+    _logger().warning(message, **fields)
+
+
+def error(message: str, **fields: object) -> None:
+    _logger().error(message, **fields)
+
+
+class Refusals:
+    """Reports refused input, and counts it. A flood is summed up, as a binary file would cause."""
+
+    BURST = 1000  # messages a minute
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._unreported = self._reported = 0
+        self._since, self._last = monotonic(), ""
+
+    def report(self, source: str, refusals: Iterable[Refusal]) -> None:
+        if monotonic() - self._since > 60:
+            self.sum_up()
+        for line, cause in refusals:
+            self.count += 1
+            if self._reported < self.BURST:
+                self._reported += 1
+                warning(f"{source}:{line}: {cause}", source=source, line=line)
+            else:
+                self._unreported += 1
+                self._last = f"{source}:{line}: {cause}"
+
+    def sum_up(self) -> None:
+        if self._unreported:
+            warning(f"{self._unreported} more lines were refused; the last was {self._last}")
+        self._unreported, self._reported, self._since = 0, 0, monotonic()
+
+
+def write_now(line: str) -> None:
+    try:
+        sys.stderr.write(line + "\n")
+        sys.stderr.flush()
+    except OSError:
+        pass  # there is nowhere left to say so
+
+
+class _Sink:
+    def __init__(self) -> None:
+        self.write: Callable[[str], None] = write_now
+
+    def info(self, line: str) -> None:
+        self.write(line)
+
+    warning = error = info
+
+
+_sink = _Sink()
+
+
+def redirect(write: Callable[[str], None]) -> None:
+    """Hand rendered lines to `write`: a progress bar must step aside, a daemon must not block."""
+    _sink.write = write
+
+
+def _escaped(_logger: object, _level: str, entry: Any) -> dict[str, Any]:
+    """For a person: the message has the file and line already."""
+    shown = {key: value for key, value in entry.items() if key not in ("source", "line")}
+    return {key: escape(value) if isinstance(value, str) else value for key, value in shown.items()}
+
+
+@cache
+def _logger() -> Any:
+    import structlog
+
+    steps: list[Any] = [structlog.processors.add_log_level]
+    if sys.stderr.isatty():
+        steps += [
+            structlog.processors.TimeStamper(fmt="%H:%M:%S", utc=False),
+            _escaped,
+            structlog.dev.ConsoleRenderer(pad_event_to=0, pad_level=False, sort_keys=False),
+        ]
+    else:
+        steps += [structlog.processors.TimeStamper(fmt="iso"), structlog.processors.JSONRenderer()]
+    return structlog.wrap_logger(_sink, processors=steps).bind()

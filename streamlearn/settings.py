@@ -1,0 +1,108 @@
+"""Every setting, in one table.
+
+A field named `max_tokens` is the flag `--max-tokens`, the variable `STREAMLEARN_MAX_TOKENS` and the
+TOML key `max_tokens`. Its group says which commands take it. A state remembers the settings of the
+`language` group, because its journal means nothing without them.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from streamlearn.errors import StreamlearnError
+
+T = TypeVar("T")
+Group = Literal["state", "language", "input", "learning", "serving", "connecting"]
+
+KiB, MiB, GiB = 1 << 10, 1 << 20, 1 << 30
+
+
+class About(NamedTuple):
+    group: Group
+    help: str
+    metavar: str | None = None  # SIZE also takes a unit, as in 2G
+    choices: tuple[str, ...] = ()
+    least: float = 0
+    most: float | None = None
+
+
+def setting(default: T, group: Group, help: str, metavar: str | None = None, **more: Any) -> T:
+    """A row of the table. The default's type is the setting's: a tuple is a repeatable string."""
+    return field(default=default, metadata={"about": About(group, help, metavar, **more)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    state: str = setting("", "state", "The folder where the learner lives.", "DIR")
+
+    tokens: str = setting(
+        "words", "language", "How a line is cut up.", choices=("words", "whitespace", "chars")
+    )
+    lowercase: bool = setting(False, "language", "Fold case.")
+    k: int = setting(0, "language", "Tokens that substitutes must share at the start.", most=16)
+    l: int = setting(0, "language", "Tokens that substitutes must share at the end.", most=16)
+
+    encoding: str = setting("utf-8", "input", "The encoding of the input.", "NAME")
+    max_tokens: int = setting(1000, "input", "Refuse a sentence with more tokens.", least=1)
+    max_line: int = setting(MiB, "input", "Refuse a longer line.", "SIZE", least=1)
+
+    max_memory: int = setting(
+        0, "learning", "Refuse new sentences beyond this; 0 is what the system allows.", "SIZE"
+    )
+    max_work: int = setting(
+        0, "learning", "Steps before a sentence is undecided; 0 is the engine's own limit."
+    )
+    keep_snapshots: int = setting(10, "learning", "How many snapshot files to keep.", least=1)
+    log_size: int = setting(16 * MiB, "learning", "Rotate changes.jsonl at this size.", "SIZE")
+    keep_logs: int = setting(4, "learning", "How many rotated logs to keep.", least=1, most=1000)
+
+    listen: tuple[str, ...] = setting(
+        (), "serving", "Also serve clients at unix:PATH or HOST:PORT.", "ADDR"
+    )
+    listen_text: tuple[str, ...] = setting(
+        (), "serving", "Take plain lines at unix:PATH or HOST:PORT.", "ADDR"
+    )
+    max_message: int = setting(
+        4 * MiB, "serving", "Refuse a longer message.", "SIZE", least=KiB, most=GiB
+    )
+    max_connections: int = setting(512, "serving", "Refuse further connections.", least=1)
+    handshake_timeout: float = setting(
+        5.0, "serving", "How long a TCP client has to give the token.", "SECONDS", least=0.01
+    )
+
+    connect: str = setting("", "connecting", "A daemon at unix:PATH or HOST:PORT.", "ADDR")
+    token_file: str = setting("", "connecting", "The file that holds the token for TCP.", "FILE")
+
+    def language(self) -> dict[str, Any]:
+        """The settings that a state remembers."""
+        return {name: getattr(self, name) for name in names("language")}
+
+
+ABOUT: dict[str, About] = {row.name: row.metadata["about"] for row in fields(Settings)}
+DEFAULTS = Settings()
+
+
+def names(*groups: Group) -> list[str]:
+    return [name for name, about in ABOUT.items() if about.group in groups]
+
+
+def flag(name: str) -> str:
+    return f"-{name}" if len(name) == 1 else "--" + name.replace("_", "-")
+
+
+def recall(given: Mapping[str, Any], remembered: Mapping[str, Any]) -> Settings:
+    """The settings for a state that remembers its language. `given` must not contradict it."""
+    if unknown := sorted(remembered.keys() - ABOUT.keys()):
+        raise StreamlearnError(
+            f"the state uses the setting {unknown[0]!r}, which needs a newer streamlearn"
+        )
+    language = DEFAULTS.language()
+    for name, value in remembered.items():
+        language[name] = tuple(value) if isinstance(value, list) else value
+    for name, value in language.items():
+        if given.get(name, value) != value:
+            raise StreamlearnError(
+                f"{flag(name)} is {given[name]!r} here, but the state was made with {value!r};"
+                " leave it out, or use a new state"
+            )
+    return Settings(**{**given, **language})

@@ -1,0 +1,43 @@
+"""How much memory this process has, and how much of that a learner may fill."""
+
+import os
+import resource
+import sys
+from pathlib import Path
+
+from streamlearn.settings import MiB, Settings
+
+_OVERHEAD = 100 * MiB  # the interpreter, queues and buffers
+# The rest is not all the learner's: a growing table is briefly there twice, a snapshot copies the
+# rules, and a restart has the checkpoint mapped beside what it loads.
+_LEARNER_SHARE = 0.45
+
+
+def memory_limit(settings: Settings) -> int:
+    """`max_memory`, or less if the machine, the control group or `ulimit` allows less."""
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), settings.max_memory]
+    limits += [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    return min(limit for limit in limits + _group_limits() if limit > 0)
+
+
+def learner_room(limit: int) -> int:
+    """What a learner may hold and owe in a process that has to stay within `limit`."""
+    return int(max(limit - _OVERHEAD, limit / 4) * _LEARNER_SHARE)
+
+
+def resident_memory() -> int:
+    try:
+        return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+    except OSError:
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        return peak if sys.platform == "darwin" else peak * 1024
+
+
+def _group_limits() -> list[int]:
+    try:
+        group = Path(Path("/proc/self/cgroup").read_text().rpartition("::")[2].strip())
+        files = [Path(f"/sys/fs/cgroup{folder}/memory.max") for folder in (group, *group.parents)]
+        texts = [file.read_text().strip() for file in files if file.exists()]
+    except OSError:
+        return []
+    return [int(text) for text in texts if text.isdigit()]

@@ -1,0 +1,153 @@
+"""The sentence learner as the pipeline sees it: its lessons become steps, its changes events."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from streamlearn.grammar.table import MARKS, Phrase
+from streamlearn.settings import MiB, Settings
+from streamlearn.sgl.changes import Change, Lesson
+from streamlearn.store import checkpoint
+from streamlearn.store.events import Event
+from streamlearn.store.memory import learner_room, memory_limit
+from streamlearn.store.model import Step
+from streamlearn.store.snapshots import column
+from streamlearn.store.state import State
+from streamlearn.store.versions import Rebuilt, new_learner, rebuild
+from streamlearn.text.tokens import separator
+
+
+class SentenceModel:
+    def __init__(self, settings: Settings, state: State | None, version: int | None = None) -> None:
+        self.settings, self.state = settings, state
+        rebuilt = rebuild(state, version) if state else Rebuilt(new_learner(settings), [], False)
+        self.learner, self.withdrawn, from_checkpoint = rebuilt
+        self._saved = self._facts() if from_checkpoint else None
+        self._join = separator(settings).join
+        limit = memory_limit(settings)
+        self._room = learner_room(limit)
+        self._full = f"the memory limit of {limit // MiB} MiB is reached (see --max-memory)"
+        self._unchecked: list[Step] | None = None
+        self._last: Phrase = ()
+
+    @property
+    def version(self) -> int:
+        return self.learner.version
+
+    @property
+    def count(self) -> int:
+        return self._count_before if self._unchecked is not None else self.learner.count
+
+    def start_batch(self) -> None:
+        """Take sentences with no checks from now on; `finish` folds them into one version.
+
+        Nothing is journalled until then: a sentence that was stored but neither checked nor folded
+        would break the rule that the hypothesis accepts every stored sentence.
+        """
+        self._unchecked, self._count_before = [], self.learner.count
+
+    def learn(self, items: Sequence[Phrase]) -> Step:
+        learner = self.learner
+        take = learner.learn_many if self._unchecked is None else learner.add
+        fresh: list[Phrase] = []
+        arrivals: list[int] = []
+        changes: list[Change] = []
+        failures: dict[int, str] = {}
+        refusals: dict[int, str] = {}
+        index = 0
+        while index < len(items):
+            count, distinct = learner.count, learner.distinct
+            # At the limit most calls stop at once, so they are not handed the whole rest.
+            offered = items[index : index + 16] if refusals else items
+            lesson = take(offered, self._room)
+            fresh += lesson.fresh
+            arrivals += _arrivals(lesson, count, distinct)
+            changes += lesson.changes
+            failures.update({index + c.n - count - 1: c.reason for c in lesson.changes})
+            index += len(lesson.numbers)
+            if lesson.numbers:
+                self._last = items[index - 1]
+            if len(lesson.numbers) < len(offered):
+                refusals[index] = self._full
+                index += 1
+        step = Step(fresh, arrivals, (), self.events(changes), failures, refusals)
+        if self._unchecked is None:
+            return step
+        self._unchecked.append(step)
+        return Step(refusals=refusals)
+
+    def finish(self) -> Step:
+        steps, self._unchecked = self._unchecked, None
+        if steps is None or not self.learner.distinct:
+            return Step()
+        change = self.learner.fold()
+        return Step(
+            [sentence for step in steps for sentence in step.items],
+            [n for step in steps for n in step.arrivals],
+            events=self.events([change._replace(sentence=self._last or change.sentence)]),
+        )
+
+    def check(self, items: Sequence[Phrase]) -> Sequence[str | None]:
+        return self.learner.check_many(items)
+
+    def events(self, changes: Iterable[Change]) -> Iterator[Event]:
+        show = self._show if self.settings.k or self.settings.l else self._join
+        for change in changes:
+            yield {
+                "event": "hypothesis",
+                "version": change.version,
+                "n": change.n,
+                "sentence": self._join(change.sentence),
+                "reason": change.reason,
+                "unknown": change.unknown,
+                "merged": change.merged,
+                "merges": [
+                    {"left": show(left), "right": show(right), "sizes": (left_size, right_size)}
+                    for left, right, left_size, right_size in change.merges
+                ],
+                "folded": change.folded,
+            }
+
+    def _show(self, phrase: Phrase) -> str:
+        return self._join([token for token in phrase if token not in MARKS])
+
+    def status(self) -> dict[str, Any]:
+        learner = self.learner
+        return {
+            "distinct": learner.distinct,
+            "pending": learner.distinct - learner.folded,
+            "withdrawn": len(self.withdrawn),
+            "learner_bytes": learner.memory,
+            "owed_bytes": learner.debt,
+            "room_bytes": self._room,
+        }
+
+    def snapshot(self) -> dict[str, Any]:
+        table = self.learner.rules()
+        return {
+            "start": table.start,
+            "size": table.size,
+            "tokens": table.tokens,
+            "lexicon": column(table.lexicon),
+            "heads": column(table.heads),
+            "lefts": column(table.lefts),
+            "rights": column(table.rights),
+        }
+
+    def checkpoint(self) -> None:
+        facts, state = self._facts(), self.state
+        if state and self._unchecked is None and facts["items"] and facts != self._saved:
+            checkpoint.write(state.checkpoint, {**facts, "state": state.id}, self.learner.dump())
+            self._saved = facts
+
+    def _facts(self) -> dict[str, Any]:
+        withdrawn = len(self.withdrawn)
+        items = self.learner.distinct + withdrawn
+        return {"version": self.version, "items": items, "withdrawn": withdrawn}
+
+
+def _arrivals(lesson: Lesson, count: int, distinct: int) -> Iterator[int]:
+    """The n of each fresh sentence, given the learner's counts before the lesson."""
+    index = 0
+    for number in range(distinct, distinct + len(lesson.fresh)):
+        index = lesson.numbers.index(number, index)
+        yield count + index + 1

@@ -1,0 +1,93 @@
+"""The state folder: what is where, its remembered settings, and the lock of its one writer."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from streamlearn.errors import StreamlearnError
+from streamlearn.settings import Settings, recall
+from streamlearn.store.atomic import PARTIAL, private, replacing, sync_folder
+from streamlearn.store.journal import Journal
+
+JOURNAL = "journal.sqlite"
+LOCK = "lock"
+
+
+class StateInUse(StreamlearnError):
+    """Another process writes to the state."""
+
+
+class State:
+    """A state that exists. Making this object takes no lock and changes nothing."""
+
+    def __init__(self, path: str | Path, given: Mapping[str, Any] | None = None) -> None:
+        self.path = Path(path)
+        self.journal_path = self.path / JOURNAL
+        self.snapshots = self.path / "snapshots"
+        self.checkpoint = self.path / "checkpoint"
+        self.changes = self.path / "changes.jsonl"
+        self.socket = self.path / "socket"
+        self.token = self.path / "token"
+        if not self.journal_path.is_file():
+            raise StreamlearnError(
+                f"there is no state in {path}; `streamlearn learn --state {path}` makes one"
+            )
+        with self.journal() as journal:
+            self.id, remembered = journal.about()
+        self.settings = recall({**(given or {}), "state": str(path)}, remembered)
+
+    def journal(self) -> Journal:
+        """A new read-only connection."""
+        return Journal(self.journal_path)
+
+
+@contextmanager
+def hold(path: str | Path, given: Mapping[str, Any]) -> Iterator[State]:
+    """Be the one writer of a state, making it first if there is none."""
+    path = Path(path)
+    if (path / JOURNAL).exists():
+        State(path, given)  # one that we refuse must stay untouched
+    else:
+        _make_folder(path)
+    with open(path / LOCK, "a+", opener=private) as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.seek(0)
+            raise StateInUse(
+                f"{path} is in use by process {lock.read(20).strip() or '?'}, and a state has one"
+                f" writer; if that is a daemon, `streamlearn send --state {path}` feeds it"
+            ) from None
+        lock.truncate(0)
+        print(os.getpid(), file=lock, flush=True)
+        for litter in (*path.glob(f".*{PARTIAL}*"), *path.glob(f"snapshots/.*{PARTIAL}")):
+            litter.unlink()
+        if not (path / JOURNAL).exists():
+            _make_journal(path, Settings(**given))
+        yield State(path, given)
+
+
+def _make_folder(path: Path) -> None:
+    if path.exists() and not path.is_dir():
+        raise StreamlearnError(f"--state: {path} is a file, and a state is a folder")
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # A state overwrites files of certain names, and we are about to shut others out of it.
+    others = {name for name in os.listdir(path) if PARTIAL not in name} - {LOCK, "lost+found"}
+    if others and JOURNAL not in others:
+        raise StreamlearnError(
+            f"--state: {path} holds other files, such as {min(others)}; name a new or empty folder"
+        )
+    path.chmod(0o700)
+    sync_folder(path.absolute().parent)
+
+
+def _make_journal(path: Path, settings: Settings) -> None:
+    try:
+        with replacing(path / JOURNAL, durable=True) as file:
+            Journal.create(Path(file.name), settings.language())
+    except sqlite3.Error as error:
+        raise StreamlearnError(f"cannot make a journal in {path}: {error}") from error

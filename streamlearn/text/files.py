@@ -1,0 +1,79 @@
+"""Reading named files and standard input, a chunk at a time, as the data arrives."""
+
+import os
+import select
+import stat
+from collections.abc import Iterator, Sequence
+
+from streamlearn.errors import InputError, StreamlearnError
+from streamlearn.text.lines import Lines, Refusal
+from streamlearn.text.notation import TextReader
+
+STDIN = "-"
+CHUNK = 1 << 16
+
+
+def source_name(path: str) -> str:
+    return "<stdin>" if path == STDIN else os.fsencode(path).decode(errors="backslashreplace")
+
+
+def check_paths(paths: Sequence[str]) -> list[str]:
+    """The inputs of a command. A wrong name stops it before anything has been learned."""
+    for path in paths:
+        if path == STDIN:
+            continue
+        if not os.path.exists(path):
+            raise StreamlearnError(f"{path}: no such file")
+        if os.path.isdir(path):
+            raise StreamlearnError(f"{path} is a folder; name the files in it, as in {path}/*")
+        if not os.access(path, os.R_OK):
+            raise StreamlearnError(f"{path}: no permission to read it")
+    return list(paths) or [STDIN]
+
+
+def file_size(path: str) -> int | None:
+    """The size of a regular file; None for a pipe or a terminal, which may never end."""
+    try:
+        info = os.stat(0 if path == STDIN else path)
+    except OSError:
+        return None
+    return info.st_size if stat.S_ISREG(info.st_mode) else None
+
+
+def read_texts(
+    path: str, reader: TextReader, stop: int | None = None
+) -> Iterator[tuple[Lines, int]]:
+    """The texts of a file, with the bytes read for each batch. Faults come out as refusals.
+
+    Reading ends early once the descriptor `stop` is readable, and nothing that was read is dropped.
+    """
+    try:
+        for chunk in _chunks(path, stop):
+            if chunk is None:
+                yield reader.cut_off("reading was stopped"), 0
+            else:
+                yield reader.feed(chunk), len(chunk)
+    except (OSError, InputError) as error:
+        cause = error.strerror if isinstance(error, OSError) else None
+        yield Lines((), [], [Refusal(reader.line, f"{cause or error}; the rest was not read")]), 0
+
+
+def _chunks(path: str, stop: int | None) -> Iterator[bytes | None]:
+    # Opening a named pipe would otherwise block until it has a writer, deaf to `stop`.
+    source = os.dup(0) if path == STDIN else os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        waiting = select.poll()
+        for descriptor in (source, stop):
+            if descriptor is not None:
+                waiting.register(descriptor, select.POLLIN)
+        while stop not in dict(waiting.poll()):
+            try:
+                chunk = os.read(source, CHUNK)
+            except BlockingIOError:
+                continue
+            yield chunk
+            if not chunk:
+                return
+        yield None
+    finally:
+        os.close(source)

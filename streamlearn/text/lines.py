@@ -1,0 +1,112 @@
+"""From chunks of bytes to whole, clean lines, in bounded memory.
+
+A line comes out whole or is refused whole, wherever the chunks happen to end. Lines end at LF, CRLF
+or CR and nowhere else. They are in NFC and hold no NUL or byte order mark at their start.
+"""
+
+import codecs
+import io
+from collections.abc import Sequence
+from typing import NamedTuple
+from unicodedata import normalize
+
+from streamlearn.errors import InputError, StreamlearnError
+
+BOM = "\ufeff"
+
+# Stands for bytes that could not be decoded. A lone surrogate is in no valid text.
+_GARBLED = "\udcff"
+codecs.register_error("streamlearn", lambda error: (_GARBLED, error.end))
+
+
+class Refusal(NamedTuple):
+    line: int
+    cause: str
+
+
+class Lines(NamedTuple):
+    """Texts with the line at which each starts. A refused line is left out of both."""
+
+    numbers: Sequence[int]
+    texts: list[str]
+    refusals: list[Refusal]
+
+
+def clean(numbers: Sequence[int], texts: list[str], limit: int, encoding: str = "utf-8") -> Lines:
+    """Normalise the texts, and refuse each that is garbled, holds NUL or is over `limit` bytes."""
+    whole = "".join(texts)
+    if whole.isascii() and "\0" not in whole and len(whole) <= limit:
+        return Lines(numbers, texts, [])
+    kept, lines = list[int](), Lines((), [], [])
+    for number, text in zip(numbers, texts, strict=True):
+        if cause := _fault(text, limit, encoding):
+            lines.refusals.append(Refusal(number, cause))
+        else:
+            kept.append(number)
+            lines.texts.append(normalize("NFC", text.lstrip(BOM)))
+    return lines._replace(numbers=kept)
+
+
+def _fault(text: str, limit: int, encoding: str) -> str | None:
+    too_long = f"the line is longer than {limit} bytes (see --max-line)"
+    if len(text) > limit:
+        return too_long
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        return f"the line is not valid {encoding}; name its encoding with --encoding"
+    if "\0" in text:
+        return "the line holds a NUL character; is this binary, or UTF-16 (see --encoding)?"
+    return too_long if size > limit else None
+
+
+class LineSplitter:
+    def __init__(self, encoding: str, limit: int) -> None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), encoding)  # also refuses codecs such as base64
+        except (LookupError, ValueError):
+            raise StreamlearnError(f"--encoding: {encoding!r} is not a known encoding") from None
+        self._decoder = codecs.getincrementaldecoder(encoding)("streamlearn")
+        self._encoding = encoding
+        self._limit = limit
+        self._opening = b"" if codecs.lookup(encoding).name.startswith("utf-8") else None
+        self._partial = ""
+        self._after_cr = False
+        self.line = 1  # the number of the line that is being read
+
+    @property
+    def mid_line(self) -> bool:
+        """Whether the input so far stops inside a line."""
+        return bool(self._partial.strip() or self._decoder.getstate()[0])
+
+    def feed(self, chunk: bytes) -> Lines:
+        """The lines that this chunk completes."""
+        *texts, partial = (self._partial + self._decode(chunk, final=False)).split("\n")
+        # One character past the limit is enough to have the line refused when it ends.
+        self._partial = partial[: self._limit + 1]
+        return self._number(texts)
+
+    def finish(self) -> Lines:
+        """The last line of an input that ended properly, but without a line end."""
+        last, self._partial = self._partial + self._decode(b"", final=True), ""
+        return self._number(last.split("\n") if last else [])
+
+    def _number(self, texts: list[str]) -> Lines:
+        first, self.line = self.line, self.line + len(texts)
+        return clean(range(first, self.line), texts, self._limit, self._encoding)
+
+    def _decode(self, chunk: bytes, final: bool) -> str:
+        if self._opening is not None and len(self._opening) < 2:
+            # Read as UTF-8, such a file would be cut inside characters, and some pieces would pass.
+            self._opening += chunk[:2]
+            if self._opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                raise InputError("this is UTF-16, not UTF-8; give --encoding utf-16")
+        try:
+            text = self._decoder.decode(chunk, final)
+        except UnicodeError as error:
+            raise InputError(f"this is not {self._encoding}: {error}") from None
+        if not text:
+            return text
+        ends_crlf = self._after_cr and text[0] == "\n"
+        self._after_cr = text[-1] == "\r"
+        return text[ends_crlf:].replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,111 @@
+"""How the input of a learner is written, and the one way from bytes to its items.
+
+    bytes --LineSplitter--> lines --Framer--> texts --parse--> items
+
+An item is a sentence or a tree. A text is what stands for one item: a line, or a block of lines.
+Clients send texts, so a client needs only the framer and the daemon does the parsing.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from streamlearn.errors import InputError
+from streamlearn.settings import Settings
+from streamlearn.text.lines import Lines, LineSplitter, Refusal
+from streamlearn.text.tokens import tokenizer
+
+
+class BlockError(InputError):
+    """A fault in a text of several lines, `offset` lines below its first."""
+
+    def __init__(self, cause: str, offset: int) -> None:
+        super().__init__(cause)
+        self.offset = offset
+
+
+class Framer(Protocol):
+    """Gathers the lines of one source into texts."""
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether it holds lines of a text that has not ended."""
+
+    def feed(self, lines: Lines, last: bool) -> Lines:
+        """The texts that these lines complete, and all refusals. `last` ends the input."""
+
+
+class OnePerLine:
+    unfinished = False
+
+    def feed(self, lines: Lines, last: bool) -> Lines:
+        return lines
+
+
+class Parsed(NamedTuple):
+    """Items, with the text and the line that each came from."""
+
+    numbers: Sequence[int]
+    texts: list[str]
+    items: list[Any]
+    refusals: list[Refusal]
+
+
+class Notation(NamedTuple):
+    parse_one: Callable[[str], Any]  # something false for a text with no item; raises InputError
+    framer: Callable[[], Framer] = OnePerLine
+    one_line: bool = True  # whether a text with a line break is a mistake
+
+    def parse(self, lines: Lines) -> Parsed:
+        try:
+            items = list(map(self.parse_one, lines.texts))
+        except InputError:
+            items, refusals = self._parse_singly(lines)
+            lines = lines._replace(refusals=sorted(lines.refusals + refusals))
+        if all(items):
+            return Parsed(lines.numbers, lines.texts, items, lines.refusals)
+        kept = [index for index, item in enumerate(items) if item]
+        return Parsed(
+            [lines.numbers[index] for index in kept],
+            [lines.texts[index] for index in kept],
+            [items[index] for index in kept],
+            lines.refusals,
+        )
+
+    def _parse_singly(self, lines: Lines) -> tuple[list[Any], list[Refusal]]:
+        items, refusals = [], []
+        for number, text in zip(lines.numbers, lines.texts, strict=True):
+            try:
+                items.append(self.parse_one(text))
+            except InputError as error:
+                items.append(None)
+                offset = error.offset if isinstance(error, BlockError) else 0
+                refusals.append(Refusal(number + offset, str(error)))
+        return items, refusals
+
+
+def sentence_notation(settings: Settings) -> Notation:
+    return Notation(tokenizer(settings))
+
+
+class TextReader:
+    """The texts of one source, from its chunks of bytes."""
+
+    def __init__(self, notation: Notation, settings: Settings) -> None:
+        self._splitter = LineSplitter(settings.encoding, settings.max_line)
+        self._framer = notation.framer()
+
+    @property
+    def line(self) -> int:
+        return self._splitter.line
+
+    def feed(self, chunk: bytes) -> Lines:
+        """The texts that this chunk completes. An empty chunk is the proper end of the input."""
+        lines = self._splitter.feed(chunk) if chunk else self._splitter.finish()
+        return self._framer.feed(lines, last=not chunk)
+
+    def cut_off(self, why: str) -> Lines:
+        """The input broke off: what it left unfinished is refused."""
+        if self._splitter.mid_line or self._framer.unfinished:
+            cause = f"cut off, as {why}; the unfinished part was not learned"
+            return Lines((), [], [Refusal(self.line, cause)])
+        return Lines((), [], [])

@@ -1,0 +1,56 @@
+"""From a line to a sentence, and back to text."""
+
+import re
+from collections.abc import Callable
+from unicodedata import normalize
+
+from streamlearn.errors import InputError
+from streamlearn.grammar.table import Phrase
+from streamlearn.settings import Settings
+
+# What `--tokens words` peels off the edges of a word, one token each.
+PUNCTUATION = (
+    '.,;:!?"()'
+    "¡¿…‼⁇⁈⁉‽·"  # Latin and Greek
+    "“”„‟«»〝〞〟＂「」『』｢｣"  # double quotes, and the corner brackets that serve as them
+    "。．｡，、､；：！？（）﹐﹑﹒﹔﹕﹖﹗﹙﹚"  # Chinese, Japanese and Korean
+    "،؛؟۔﴾﴿"  # Arabic
+    "।॥։՝።፣፤፥፧။၊។"  # Indic, Armenian, Ethiopic, Burmese and Khmer
+)
+_MARK = f"[{re.escape(PUNCTUATION)}]"
+_EDGE = f"[^\\s{re.escape(PUNCTUATION)}]"
+_find_mark = re.compile(_MARK).search
+_find_words = re.compile(f"{_EDGE}(?:\\S*{_EDGE})?|{_MARK}").findall
+
+
+def _words(line: str) -> list[str]:
+    return _find_words(line) if _find_mark(line) else line.split()
+
+
+SPLITTERS: dict[str, Callable[[str], list[str] | str]] = {
+    "words": _words,
+    "whitespace": str.split,
+    "chars": str.strip,
+}
+
+
+def separator(settings: Settings) -> str:
+    """What stands between tokens when a phrase is shown."""
+    return "" if settings.tokens == "chars" else " "
+
+
+def tokenizer(settings: Settings) -> Callable[[str], Phrase]:
+    """A function from a clean line to its tokens: none for a line that is not a sentence."""
+    split, lowercase, limit = SPLITTERS[settings.tokens], settings.lowercase, settings.max_tokens
+
+    def tokenize(line: str) -> Phrase:
+        if lowercase:
+            line = normalize("NFC", line.lower())
+        tokens = split(line)
+        if len(tokens) > limit:
+            raise InputError(
+                f"the line has {len(tokens)} tokens, over the limit of {limit} (see --max-tokens)"
+            )
+        return tuple(tokens)
+
+    return tokenize
