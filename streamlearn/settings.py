@@ -24,6 +24,7 @@ class About(NamedTuple):
     choices: tuple[str, ...] = ()
     least: float = 0
     most: float | None = None
+    fixed: bool = True  # whether a state that remembers it refuses another value
 
 
 def setting(default: T, group: Group, help: str, metavar: str | None = None, **more: Any) -> T:
@@ -42,6 +43,12 @@ class Settings:
     k: int = setting(0, "language", "Tokens that substitutes must share at the start.", most=16)
     l: int = setting(0, "language", "Tokens that substitutes must share at the end.", most=16)
 
+    trees: bool = setting(False, "language", "Learn from dependency trees and a teacher.")
+    label: str = setting(
+        "form", "language", "The CoNLL-U column for words.", choices=("form", "lemma", "upos")
+    )
+    lift: bool = setting(False, "language", "Make non-projective trees projective.", fixed=False)
+
     encoding: str = setting("utf-8", "input", "The encoding of the input.", "NAME")
     max_tokens: int = setting(1000, "input", "Refuse a sentence with more tokens.", least=1)
     max_line: int = setting(MiB, "input", "Refuse a longer line.", "SIZE", least=1)
@@ -51,6 +58,9 @@ class Settings:
     )
     max_work: int = setting(
         0, "learning", "Steps before a sentence is undecided; 0 is the engine's own limit."
+    )
+    audit: str = setting(
+        "auto", "learning", "How much of a tree learner's table to ask.", choices=("auto", "full")
     )
     keep_snapshots: int = setting(10, "learning", "How many snapshot files to keep.", least=1)
     log_size: int = setting(16 * MiB, "learning", "Rotate changes.jsonl at this size.", "SIZE")
@@ -68,6 +78,9 @@ class Settings:
     max_connections: int = setting(512, "serving", "Refuse further connections.", least=1)
     handshake_timeout: float = setting(
         5.0, "serving", "How long a TCP client has to give the token.", "SECONDS", least=0.01
+    )
+    oracle_timeout: float = setting(
+        30.0, "serving", "When a silent oracle's queries go to another.", "SECONDS", least=0.01
     )
 
     connect: str = setting("", "connecting", "A daemon at unix:PATH or HOST:PORT.", "ADDR")
@@ -100,9 +113,9 @@ def recall(given: Mapping[str, Any], remembered: Mapping[str, Any]) -> Settings:
     for name, value in remembered.items():
         language[name] = tuple(value) if isinstance(value, list) else value
     for name, value in language.items():
-        if given.get(name, value) != value:
+        if ABOUT[name].fixed and given.get(name, value) != value:
             raise StreamlearnError(
                 f"{flag(name)} is {given[name]!r} here, but the state was made with {value!r};"
                 " leave it out, or use a new state"
             )
-    return Settings(**{**given, **language})
+    return Settings(**{**language, **given})
