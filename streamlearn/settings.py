@@ -24,6 +24,7 @@ class About(NamedTuple):
     choices: tuple[str, ...] = ()
     least: float = 0
     most: float | None = None
+    adds: bool = False  # whether its values go before those of a file or preset, not in their place
     fixed: bool = True  # whether a state that remembers it refuses another value
 
 
@@ -37,7 +38,10 @@ class Settings:
     state: str = setting("", "state", "The folder where the learner lives.", "DIR")
 
     tokens: str = setting(
-        "words", "language", "How a line is cut up.", choices=("words", "whitespace", "chars")
+        "words",
+        "language",
+        "How a line is cut up.",
+        choices=("words", "whitespace", "chars", "log"),
     )
     lowercase: bool = setting(False, "language", "Fold case.")
     k: int = setting(0, "language", "Tokens that substitutes must share at the start.", most=16)
@@ -48,6 +52,16 @@ class Settings:
         "form", "language", "The CoNLL-U column for words.", choices=("form", "lemma", "upos")
     )
     lift: bool = setting(False, "language", "Make non-projective trees projective.", fixed=False)
+    field: str = setting("", "language", "Take the message from this field of JSON lines.", "NAME")
+    message: str = setting(
+        "", "language", "Take the message from the first group of this pattern.", "REGEX"
+    )
+    mask: tuple[str, ...] = setting(
+        (), "language", "Put <*> for the tokens that a match touches.", "REGEX", adds=True
+    )
+    mask_token: tuple[str, ...] = setting(
+        (), "language", "Put <*> for each token that matches in full.", "REGEX", adds=True
+    )
 
     encoding: str = setting("utf-8", "input", "The encoding of the input.", "NAME")
     max_tokens: int = setting(1000, "input", "Refuse a sentence with more tokens.", least=1)

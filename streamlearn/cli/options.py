@@ -34,8 +34,8 @@ def with_settings(*groups: Group) -> Callable[[Command], Command]:
         def resolved(config: str | None, preset: str | None, **arguments: Any) -> None:
             flags = {name: arguments.pop(name) for name in wanted}
             given = _read_preset(preset) if preset else {}
-            given |= _read_config(Path(config)) if config else {}
-            given |= {name: value for name, value in flags.items() if value not in (None, ())}
+            _overlay(given, _read_config(Path(config)) if config else {})
+            _overlay(given, {name: one for name, one in flags.items() if one not in (None, ())})
             # One file serves all commands, and each takes its own part of it.
             command({name: given[name] for name in wanted if name in given}, **arguments)
 
@@ -50,6 +50,12 @@ def with_settings(*groups: Group) -> Callable[[Command], Command]:
         return decorated
 
     return decorate
+
+
+def _overlay(given: Given, layer: Given) -> None:
+    for name, value in layer.items():
+        adds = ABOUT[name].adds
+        given[name] = tuple(dict.fromkeys(value + given.get(name, ()))) if adds else value
 
 
 def open_state(given: Given) -> "State":

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 from streamlearn.errors import InputError
 from streamlearn.settings import Settings
 from streamlearn.text.lines import Lines, LineSplitter, Refusal
+from streamlearn.text.message import picking
 from streamlearn.text.tokens import tokenizer
 
 
@@ -84,7 +85,7 @@ class Notation(NamedTuple):
 
 
 def sentence_notation(settings: Settings) -> Notation:
-    return Notation(tokenizer(settings))
+    return Notation(picking(tokenizer(settings), settings))
 
 
 class TextReader:

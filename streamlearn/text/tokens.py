@@ -1,7 +1,7 @@
 """From a line to a sentence, and back to text."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from unicodedata import normalize
 
 from streamlearn.errors import InputError
@@ -22,15 +22,20 @@ _EDGE = f"[^\\s{re.escape(PUNCTUATION)}]"
 _find_mark = re.compile(_MARK).search
 _find_words = re.compile(f"{_EDGE}(?:\\S*{_EDGE})?|{_MARK}").findall
 
+# What `--tokens log` makes a token of wherever it stands, so that `uid=0` keeps its key.
+LOG_PUNCTUATION = "=,;:|\"'()[]{}"
+LOG_WORD = f"[^\\s{re.escape(LOG_PUNCTUATION)}]"  # one character of any other token
+
 
 def _words(line: str) -> list[str]:
     return _find_words(line) if _find_mark(line) else line.split()
 
 
-SPLITTERS: dict[str, Callable[[str], list[str] | str]] = {
+SPLITTERS: dict[str, Callable[[str], Sequence[str]]] = {
     "words": _words,
     "whitespace": str.split,
     "chars": str.strip,
+    "log": re.compile(f"{LOG_WORD}+|\\S").findall,
 }
 
 
@@ -42,6 +47,10 @@ def separator(settings: Settings) -> str:
 def tokenizer(settings: Settings) -> Callable[[str], Phrase]:
     """A function from a clean line to its tokens: none for a line that is not a sentence."""
     split, lowercase, limit = SPLITTERS[settings.tokens], settings.lowercase, settings.max_tokens
+    if settings.mask or settings.mask_token:
+        from streamlearn.text.masks import masking
+
+        split = masking(split, settings)
 
     def tokenize(line: str) -> Phrase:
         if lowercase:
