@@ -1,0 +1,154 @@
+"""What is known, while one sentence is checked, about which classes derive which of its spans.
+
+An `Item` is the answer so far for one class and one span: YES and NO are final, and MAYBE means
+that the effort allowed did not settle it. A `Cell` lists the items that were found for its span.
+Once a cell is *closed*, no class outside that list derives the span.
+"""
+
+import cython
+
+from .pairmap import PairMap
+from .rules import Rules
+from .vector import Done, Vector
+
+Answer = cython.typedef(cython.int)
+NO = cython.declare(cython.int, 0)
+MAYBE = cython.declare(cython.int, 1)
+YES = cython.declare(cython.int, 2)
+
+Item = cython.struct(
+    symbol=cython.int,
+    answer=cython.int,
+    next=cython.int,  # in the cell's list
+    listed=cython.int,  # the last round that found it bottom-up, or 0
+    asked=cython.int,  # the last round that asked about it top-down
+    rule=cython.int,  # for a YES, its first rule, and where the two children meet
+    cut=cython.int,
+)
+Cell = cython.struct(
+    item=cython.int,  # the first of its list
+    tried=cython.int,  # the last round that tried to close it
+    closed=cython.int,  # the last round that did
+    exact=cython.int,  # closed, and with no MAYBE
+    items=cython.int,  # once closed: how many are listed,
+    uses=cython.int[2],  # and how many rules have one of them on the left, and on the right
+    rarity=cython.int,  # how many rules use the least used of its tokens
+    best=cython.int,  # where its largest classes are in the beam's own array, and how many
+    bests=cython.int,
+)
+
+
+@cython.final
+@cython.cclass
+class Chart:
+    rules: Rules
+    length: cython.int
+    cells: Vector
+    items: Vector
+    item_of: PairMap  # (cell, symbol) -> item
+    round: cython.int
+    work: cython.longlong  # steps spent on this sentence
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.cells = Vector(cython.sizeof(Cell))
+        self.items = Vector(cython.sizeof(Item))
+        self.item_of = PairMap()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def span(self, i: cython.int, j: cython.int) -> cython.int:
+        return j * (j - 1) // 2 + i
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def cell(self, i: cython.int, j: cython.int) -> cython.pointer[Cell]:
+        return cython.cast(cython.pointer[Cell], self.cells.data) + self.span(i, j)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def item(self, item: cython.int) -> cython.pointer[Item]:
+        return cython.cast(cython.pointer[Item], self.items.data) + item
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def find(self, symbol: cython.int, i: cython.int, j: cython.int) -> cython.pointer[Item]:
+        """The item, or a blank one whose symbol is 0."""
+        return self.item(self.item_of.get(self.span(i, j), symbol))
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def enter(self, symbol: cython.int, i: cython.int, j: cython.int) -> cython.int:
+        item = self.item_of.setdefault(self.span(i, j), symbol, self.items.count)
+        if item == self.items.count:
+            self.items.push()
+            self.item(item)[0] = Item(symbol, MAYBE, 0, 0, 0, 0, 0)
+        return item
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def note(
+        self,
+        symbol: cython.int,
+        i: cython.int,
+        j: cython.int,
+        answer: Answer,
+        rule: cython.int,
+        cut: cython.int,
+    ) -> Done:
+        """List a class as one that derives a span, or may."""
+        index = self.enter(symbol, i, j)
+        item = self.item(index)
+        if item.answer == NO:
+            return 0
+        if not item.listed:
+            item.next, self.cell(i, j).item = self.cell(i, j).item, index
+        item.listed = self.round
+        if answer == YES and item.answer != YES:
+            item.answer, item.rule, item.cut = YES, rule, cut
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def close(self, i: cython.int, j: cython.int) -> Done:
+        """Declare that this round has noted every class that may derive the span."""
+        cell = self.cell(i, j)
+        cell.closed, cell.exact = self.round, True
+        cell.items = cell.uses[0] = cell.uses[1] = 0
+        link = cython.address(cell.item)
+        while link[0]:
+            item = self.item(link[0])
+            if item.answer == MAYBE and item.listed < self.round:
+                item.answer = NO
+            if item.answer == NO:
+                link[0] = item.next
+                continue
+            cell.exact &= item.answer == YES
+            cell.items += 1
+            for side in range(2):
+                cell.uses[side] += self.rules.symbol(item.symbol).uses[side]
+            link = cython.address(item.next)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def begin(self, symbols: cython.p_int, length: cython.int) -> Done:
+        """Start on a sentence, given as the classes of its tokens."""
+        self.length, self.round, self.work = length, 1, 0
+        self.cells.resize(0)
+        self.cells.resize(self.span(0, length + 1))
+        self.items.resize(1)
+        self.item_of.clear()
+        for j in range(1, length + 1):
+            self.note(symbols[j - 1], j - 1, j, YES, 0, 0)
+            self.close(j - 1, j)
+            token = self.cell(j - 1, j)
+            token.rarity = token.uses[0] + token.uses[1]
+            for i in range(j - 1):
+                self.cell(i, j).rarity = min(self.cell(i, j - 1).rarity, token.rarity)

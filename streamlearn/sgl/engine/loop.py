@@ -1,0 +1,179 @@
+"""Algorithm 2 of Clark and Eyraud: check each sentence, and change the grammar only on a failure.
+
+An accepted sentence is *pending*: it changes nothing until the next failure, when all sentences
+so far are *folded* into the substitution graph. So the hypothesis is always Algorithm 1's grammar
+of the first `folded` distinct sentences.
+"""
+
+import cython
+
+from .chart import NO, YES
+from .contexts import Contexts
+from .graph import Graph, Union
+from .recogniser import Recogniser
+from .sample import Sample
+from .vector import Done, Vector
+from .vocabulary import Vocabulary
+
+Verdict = cython.typedef(cython.int)
+ACCEPTED = cython.declare(cython.int, 0)
+UNKNOWN_TOKEN = cython.declare(cython.int, 1)
+NO_DERIVATION = cython.declare(cython.int, 2)
+UNDECIDED = cython.declare(cython.int, 3)
+BATCH = cython.declare(cython.int, 4)
+
+# What a fold did.
+Fold = cython.struct(
+    index=cython.int,  # of the sentence that caused it, in its batch
+    verdict=cython.int,
+    known=cython.int,  # tokens from this number on were new to the graph
+    folded=cython.int,
+    merged=cython.int,
+    largest=Union[3],
+)
+
+BYTES_PER_NODE = cython.declare(cython.int, 128)  # with its share of contexts and rules
+BYTES_PER_WORD = cython.declare(cython.int, 160)
+
+
+@cython.final
+@cython.cclass
+class Loop:
+    vocabulary: Vocabulary
+    sample: Sample
+    graph: Graph
+    contexts: Contexts
+    recogniser: Recogniser
+    folded: cython.int
+    numbers: Vector  # for each sentence of the last batch, its number in the sample less one
+    folds: Vector  # those of the last batch
+
+    def __init__(self, k: int, l: int, work_limit: int) -> None:
+        self.vocabulary = Vocabulary(k, l)
+        self.sample = Sample()
+        self.graph = Graph(self.sample.text)
+        self.contexts = Contexts(self.graph, k, l)
+        self.recogniser = Recogniser(self.graph.rules, work_limit)
+        self.numbers = Vector(cython.sizeof(cython.int), 0)
+        self.folds = Vector(cython.sizeof(Fold), 0)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def learn(self, checked: cython.bint, room: cython.longlong) -> Done:
+        """Take the sentences last encoded, up to the first new one that there is no room for."""
+        self.numbers.count = self.folds.count = 0
+        ends = self.vocabulary.ends.ints()
+        for index in range(self.vocabulary.ends.count - 1):
+            tokens = self.vocabulary.text.ints() + ends[index]
+            length = ends[index + 1] - ends[index]
+            sentence = self.sample.find(tokens, length)
+            if not sentence:
+                if self.memory() + self.debt() > room:
+                    break
+                verdict = self.check(tokens, length) if checked else ACCEPTED
+                sentence = self.sample.add(tokens, length)
+                if verdict != ACCEPTED:
+                    self.fold(index, verdict)
+            self.numbers.append(sentence - 1)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def check(self, tokens: cython.p_int, length: cython.int) -> Verdict:
+        if not self.classify(tokens, length):
+            return UNKNOWN_TOKEN
+        if length == self.vocabulary.k + self.vocabulary.l:
+            return NO_DERIVATION
+        answer = self.recogniser.derives(self.start())
+        return ACCEPTED if answer == YES else NO_DERIVATION if answer == NO else UNDECIDED
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def classify(self, tokens: cython.p_int, length: cython.int) -> cython.bint:
+        """Hand the recogniser the classes of these tokens, if all are known."""
+        self.recogniser.symbols.resize(length)
+        for index in range(length):
+            symbol = self.graph.symbol_of_token(tokens[index])
+            if not symbol:
+                return False
+            self.recogniser.symbols.ints()[index] = symbol
+        return True
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def start(self) -> cython.int:
+        """The class of the sentences: all of them share the empty context."""
+        return self.graph.symbol(self.contexts.at(0).node) if self.folded else 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def fold(self, index: cython.int, verdict: Verdict) -> Done:
+        place = self.folds.push()
+        fold = cython.cast(cython.pointer[Fold], self.folds.data) + place
+        fold.index, fold.verdict, fold.known = index, verdict, self.graph.lexicon.count
+        edges = self.graph.forest.count
+        self.graph.begin()
+        while self.folded < self.sample.size():
+            self.folded += 1
+            end, length = self.sample.ends.ints()[self.folded], self.sample.length(self.folded)
+            self.contexts.add(self.folded, self.graph.add_sentence(end, length))
+        self.graph.rebuild()
+        self.sample.nodes = 0
+        fold.folded, fold.merged = self.folded, self.graph.forest.count - edges
+        for rank in range(3):
+            fold.largest[rank] = self.graph.largest[rank]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def memory(self) -> cython.longlong:
+        words: cython.longlong = self.graph.lexicon.count
+        return (
+            words * BYTES_PER_WORD
+            + self.vocabulary.characters
+            + self.sample.text.size()
+            + self.sample.ends.size()
+            + self.sample.trie.slots.size()
+            + self.contexts.contexts.size()
+            + self.contexts.steps.slots.size()
+            + self.graph.members.size()
+            + self.graph.forest.size()
+            + self.graph.substrings.nodes.size()
+            + self.graph.substrings.edges.slots.size()
+            + self.graph.rules.symbols.size()
+            + self.graph.rules.pairs.size()
+            + self.graph.rules.rules.size()
+            + self.graph.rules.pair_of.slots.size()
+            + self.graph.rules.rule_of.slots.size()
+        )
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def debt(self) -> cython.longlong:
+        return self.sample.nodes * BYTES_PER_NODE
+
+    @cython.cfunc
+    def vectors(self) -> dict:  # type: ignore[type-arg]
+        """All that has to be kept between batches, apart from the vocabulary and two counts."""
+        return {
+            "text": self.sample.text,
+            "ends": self.sample.ends,
+            "trie": self.sample.trie.slots,
+            "contexts": self.contexts.contexts,
+            "steps": self.contexts.steps.slots,
+            "members": self.graph.members,
+            "lexicon": self.graph.lexicon,
+            "forest": self.graph.forest,
+            "nodes": self.graph.substrings.nodes,
+            "edges": self.graph.substrings.edges.slots,
+            "symbols": self.graph.rules.symbols,
+            "pairs": self.graph.rules.pairs,
+            "rules": self.graph.rules.rules,
+            "pair_of": self.graph.rules.pair_of.slots,
+            "rule_of": self.graph.rules.rule_of.slots,
+        }

@@ -1,0 +1,147 @@
+"""The engine as Python sees it: batches of sentences in, changes out, and its memory as buffers."""
+
+from array import array
+from collections.abc import Mapping
+
+import cython
+import msgpack
+
+from streamlearn.grammar.table import Phrase
+from streamlearn.sgl.changes import Change, Lesson, Merge, Reason
+
+from .loop import ACCEPTED, BATCH, Fold, Loop
+from .vector import Done, Vector
+from .view import GraphView
+from .vocabulary import END
+
+# Raise this whenever the meaning of a record changes, so that older checkpoints are not loaded.
+LAYOUT = 1
+REASONS = (None, Reason.UNKNOWN_TOKEN, Reason.NO_DERIVATION, Reason.UNDECIDED, Reason.BATCH)
+
+
+@cython.final
+@cython.cclass
+class Engine:
+    loop: Loop
+    view = cython.declare(GraphView, visibility="readonly")
+    version = cython.declare(cython.longlong, visibility="public")
+    count = cython.declare(cython.longlong, visibility="public")
+
+    def __init__(self, k: int, l: int, work_limit: int) -> None:
+        self.loop = Loop(k, l, work_limit)
+        self.view = GraphView(self.loop)
+
+    def sizes(self) -> tuple[int, int, int, int]:
+        """Distinct sentences, those folded, bytes held and bytes owed."""
+        return self.loop.sample.size(), self.loop.folded, self.loop.memory(), self.loop.debt()
+
+    def learn(self, sentences: list, checked: cython.bint, room: cython.longlong) -> Lesson:  # type: ignore[type-arg]
+        self.require_unshared()
+        loop, vocabulary = self.loop, self.loop.vocabulary
+        known: cython.int = len(vocabulary.words)
+        distinct = loop.sample.size()
+        start = loop.sample.text.count
+        try:
+            vocabulary.encode(sentences, True)
+            with cython.nogil:
+                loop.learn(checked, room)
+        finally:
+            # Sentences that were not taken leave no words behind.
+            for index in range(start, loop.sample.text.count):
+                known = max(known, loop.sample.text.ints()[index] + 1)
+            vocabulary.truncate(known)
+        numbers, fresh = array("i"), []
+        numbers.frombytes(loop.numbers)
+        for index in range(loop.numbers.count):
+            if loop.numbers.ints()[index] == distinct:
+                fresh.append(tuple(sentences[index]))
+                distinct += 1
+        changes = [self.change(index) for index in range(loop.folds.count)]
+        self.count += loop.numbers.count
+        return Lesson(numbers, fresh, changes)
+
+    def fold(self) -> Change:
+        self.require_unshared()
+        self.loop.folds.count = self.loop.numbers.count = 0
+        self.loop.numbers.append(self.loop.sample.size() - 1)
+        with cython.nogil:
+            self.loop.fold(0, BATCH)
+        return self.change(0)._replace(n=self.count)
+
+    def check(self, sentences: object) -> list[Reason | None]:
+        loop = self.loop
+        loop.vocabulary.encode(sentences, False)
+        ends = loop.vocabulary.ends.ints()
+        verdicts = Vector(cython.sizeof(cython.int), loop.vocabulary.ends.count - 1)
+        with cython.nogil:
+            for index in range(verdicts.count):
+                tokens = loop.vocabulary.text.ints() + ends[index]
+                length = ends[index + 1] - ends[index]
+                seen = loop.sample.find(tokens, length)
+                verdicts.ints()[index] = ACCEPTED if seen else loop.check(tokens, length)
+        return [REASONS[verdicts.ints()[index]] for index in range(verdicts.count)]
+
+    @cython.ccall
+    def sentence(self, number: cython.int) -> Phrase:
+        sample, vocabulary = self.loop.sample, self.loop.vocabulary
+        if not 0 <= number < sample.size():
+            raise IndexError(f"there is no sentence {number}")
+        length = sample.length(number + 1) - vocabulary.k - vocabulary.l
+        return vocabulary.decode(sample.tokens(number + 1) + vocabulary.k, length)
+
+    @cython.cfunc
+    def change(self, index: cython.int) -> Change:
+        fold = cython.cast(cython.pointer[Fold], self.loop.folds.data) + index
+        number = self.loop.numbers.ints()[fold.index]
+        unknown = {}
+        for place in range(self.loop.sample.length(number + 1) if fold.verdict != BATCH else 0):
+            token = self.loop.sample.tokens(number + 1)[place]
+            if token >= fold.known and token > END:
+                unknown[self.loop.vocabulary.words[token]] = None
+        merges = []
+        for rank in range(min(fold.merged, 3)):
+            union = fold.largest[rank]
+            left, right = self.view.phrase(union.left), self.view.phrase(union.right)
+            merges.append(Merge(left, right, union.left_size, union.right_size))
+        self.version += 1
+        return Change(
+            self.version,
+            self.count + fold.index + 1,
+            self.sentence(number),
+            REASONS[fold.verdict],
+            tuple(unknown),
+            fold.merged,
+            tuple(merges),
+            fold.folded,
+        )
+
+    @cython.cfunc
+    def require_unshared(self) -> Done:
+        vector: Vector
+        for vector in self.loop.vectors().values():
+            if vector.views:
+                raise BufferError("the learner can't change while its dump is held")
+
+    @cython.cfunc
+    def layout(self) -> list:  # type: ignore[type-arg]
+        vector: Vector
+        widths = {name: vector.width for name, vector in self.loop.vectors().items()}
+        return [LAYOUT, array("i", [1]).tobytes(), widths]
+
+    def dump(self) -> dict[str, memoryview]:
+        loop = self.loop
+        counts = [self.version, self.count, loop.folded, loop.sample.nodes]
+        facts = msgpack.packb([self.layout(), counts, loop.vocabulary.words[END + 1 :]])
+        return {name: memoryview(part) for name, part in {"facts": facts, **loop.vectors()}.items()}
+
+    def load(self, parts: Mapping[str, memoryview]) -> None:
+        """Make a new engine the same as the one that was dumped."""
+        layout, counts, words = msgpack.unpackb(parts["facts"])
+        if layout != self.layout():
+            raise ValueError("the dump has another layout")
+        self.version, self.count, self.loop.folded, self.loop.sample.nodes = counts
+        for word in words:
+            self.loop.vocabulary.add(word)
+        vector: Vector
+        for name, vector in self.loop.vectors().items():
+            vector.load(parts[name])

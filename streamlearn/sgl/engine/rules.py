@@ -1,0 +1,197 @@
+"""The binary rules of the hypothesis, between classes, indexed for the recogniser.
+
+A right-hand side is a `Pair`, with a list of the rules that have it. Each `Symbol` (a class, as a
+nonterminal) lists its own rules and the pairs that have it on the left and on the right.
+
+When two classes merge, the rules that name the less used one are struck out and added again
+under the other's name. So a rule that is not struck out names only current classes, no two such
+rules are the same, and every count is exact. Struck-out records leave a list when a walk next
+meets them.
+"""
+
+import cython
+
+from .pairmap import PairMap
+from .vector import Done, Vector
+
+Symbol = cython.struct(
+    size=cython.int,  # members; 0 once merged away
+    lexical=cython.int,  # one of them is a token
+    rule=cython.int,  # the first of its own rules
+    rules=cython.int,  # how many there are
+    pair=cython.int[2],  # the first pair that has it on the left, and on the right
+    uses=cython.int[2],  # how many rules have it on the left, and on the right
+)
+Pair = cython.struct(
+    child=cython.int[2],
+    next=cython.int[2],  # the next pair with the same left child, and with the same right child
+    rule=cython.int,
+    rules=cython.int,  # 0 once struck out
+)
+Rule = cython.struct(
+    head=cython.int,  # 0 once struck out
+    left=cython.int,
+    right=cython.int,
+    next_of_head=cython.int,
+    next_of_pair=cython.int,
+    witness=cython.int,  # a member of the head that is a member of `left`, then one of `right`
+)
+
+
+@cython.final
+@cython.cclass
+class Rules:
+    symbols: Vector
+    pairs: Vector
+    rules: Vector
+    pair_of: PairMap  # (left, right) -> pair
+    rule_of: PairMap  # (pair, head) -> rule, for pairs that have had several
+
+    def __init__(self) -> None:
+        self.symbols = Vector(cython.sizeof(Symbol))
+        self.pairs = Vector(cython.sizeof(Pair))
+        self.rules = Vector(cython.sizeof(Rule))
+        self.pair_of = PairMap()
+        self.rule_of = PairMap()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def symbol(self, symbol: cython.int) -> cython.pointer[Symbol]:
+        return cython.cast(cython.pointer[Symbol], self.symbols.data) + symbol
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def pair(self, pair: cython.int) -> cython.pointer[Pair]:
+        return cython.cast(cython.pointer[Pair], self.pairs.data) + pair
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def rule(self, rule: cython.int) -> cython.pointer[Rule]:
+        return cython.cast(cython.pointer[Rule], self.rules.data) + rule
+
+    # Each list is walked by following links through one of these three.
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def of_head(self, link: cython.p_int) -> cython.int:
+        while link[0] and not self.rule(link[0]).head:
+            link[0] = self.rule(link[0]).next_of_head
+        return link[0]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def of_pair(self, link: cython.p_int) -> cython.int:
+        while link[0] and not self.rule(link[0]).head:
+            link[0] = self.rule(link[0]).next_of_pair
+        return link[0]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def of_child(self, link: cython.p_int, side: cython.int) -> cython.int:
+        while link[0] and not self.pair(link[0]).rules:
+            link[0] = self.pair(link[0]).next[side]
+        return link[0]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def new_symbol(self, size: cython.int) -> cython.int:
+        symbol: cython.int = self.symbols.count
+        self.symbols.resize(symbol + 1)
+        self.symbol(symbol).size = size
+        return symbol
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add(
+        self, head: cython.int, left: cython.int, right: cython.int, witness: cython.int
+    ) -> Done:
+        rule: cython.int = self.rules.count
+        pair = self.pair_of.setdefault(left, right, self.pairs.count)
+        if pair == self.pairs.count:
+            self.pairs.resize(pair + 1)
+            self.pair(pair).child[0], self.pair(pair).child[1] = left, right
+        link = cython.address(self.pair(pair).rule)
+        first = self.of_pair(link)
+        if first:
+            rival = self.rule(first).head
+            if rival == head:
+                return 0
+            if self.pair(pair).rules == 1:
+                self.rule_of.setdefault(pair, rival, first)
+            if self.rule_of.setdefault(pair, head, rule) != rule:
+                return 0
+        self.rules.push()
+        if not first:
+            self.enlist(pair)
+        elif self.symbol(rival).size >= self.symbol(head).size:
+            # The largest head stays in front, where the recogniser looks first.
+            link = cython.address(self.rule(first).next_of_pair)
+        self.rule(rule)[0] = Rule(head, left, right, self.symbol(head).rule, link[0], witness)
+        link[0] = self.symbol(head).rule = rule
+        self.count(rule, pair, 1)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def enlist(self, pair: cython.int) -> Done:
+        for side in range(2):
+            child = self.symbol(self.pair(pair).child[side])
+            self.pair(pair).next[side], child.pair[side] = child.pair[side], pair
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def count(self, rule: cython.int, pair: cython.int, change: cython.int) -> Done:
+        self.pair(pair).rules += change
+        self.symbol(self.rule(rule).head).rules += change
+        self.symbol(self.rule(rule).left).uses[0] += change
+        self.symbol(self.rule(rule).right).uses[1] += change
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def merge(self, kept: cython.int, gone: cython.int) -> cython.int:
+        """Make two symbols one, and return it."""
+        if self.weight(kept) < self.weight(gone):
+            kept, gone = gone, kept
+        self.symbol(kept).size += self.symbol(gone).size
+        self.symbol(kept).lexical |= self.symbol(gone).lexical
+        self.symbol(gone).size = 0
+        for side in range(2):
+            while pair := self.of_child(self.symbol(gone).pair + side, side):
+                rule = self.of_pair(cython.address(self.pair(pair).rule))
+                self.rename(rule, pair, kept, gone)
+        while rule := self.of_head(cython.address(self.symbol(gone).rule)):
+            self.rename(rule, self.pair_of.get(self.rule(rule).left, self.rule(rule).right), kept, gone)
+        return kept
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def rename(
+        self, rule: cython.int, pair: cython.int, kept: cython.int, gone: cython.int
+    ) -> Done:
+        old = self.rule(rule)[0]
+        # Adding first keeps a pair of two current classes from ever being struck out.
+        self.add(
+            kept if old.head == gone else old.head,
+            kept if old.left == gone else old.left,
+            kept if old.right == gone else old.right,
+            old.witness,
+        )
+        self.count(rule, pair, -1)
+        self.rule(rule).head = 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def weight(self, symbol: cython.int) -> cython.int:
+        return self.symbol(symbol).rules + self.symbol(symbol).uses[0] + self.symbol(symbol).uses[1]

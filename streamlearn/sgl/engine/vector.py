@@ -1,0 +1,108 @@
+"""A growable array of C records. The engine keeps all its state in these, so saving is copying."""
+
+import cython
+from cython.cimports.cpython.buffer import PyBuffer_FillInfo
+from cython.cimports.libc.limits import INT_MAX
+from cython.cimports.libc.stdlib import free, realloc
+from cython.cimports.libc.string import memcpy, memset
+
+# Cython reports an exception from a void function by taking the GIL, and from an int for free.
+Done = cython.typedef(cython.int)
+
+
+@cython.final
+@cython.cclass
+class Vector:
+    data: cython.p_char
+    width: cython.Py_ssize_t
+    count: cython.Py_ssize_t
+    capacity: cython.Py_ssize_t
+    views: cython.int  # buffers handed out and not yet released
+
+    def __init__(self, width: int, count: int = 1) -> None:
+        self.width = width
+        self.resize(count)
+
+    def __dealloc__(self) -> None:
+        free(self.data)
+
+    def __getbuffer__(self, view: cython.pointer[cython.Py_buffer], flags: cython.int) -> None:
+        PyBuffer_FillInfo(view, self, self.data, self.count * self.width, 1, flags)
+        self.views += 1
+
+    def __releasebuffer__(self, view: cython.pointer[cython.Py_buffer]) -> None:
+        self.views -= 1
+
+    @cython.cfunc
+    def load(self, saved: cython.const[cython.uchar][::1]) -> Done:
+        if len(saved) % self.width:
+            raise ValueError("an array of the checkpoint is cut short")
+        self.reserve(len(saved) // self.width)
+        self.count = len(saved) // self.width
+        if self.count:
+            with cython.nogil:
+                memcpy(self.data, cython.address(saved[0]), self.count * self.width)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def reserve(self, capacity: cython.Py_ssize_t) -> Done:
+        if capacity > self.capacity:
+            grown: cython.p_void = cython.NULL
+            if capacity <= INT_MAX:
+                grown = realloc(self.data, capacity * self.width)
+            if not grown:
+                with cython.gil:
+                    raise MemoryError
+            self.data = cython.cast(cython.p_char, grown)
+            self.capacity = capacity
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def resize(self, count: cython.Py_ssize_t) -> Done:
+        """New records are all zeros."""
+        if count > self.capacity:
+            self.reserve(max(count, self.capacity + self.capacity // 4 + 64))
+        if count > self.count:
+            memset(self.data + self.count * self.width, 0, (count - self.count) * self.width)
+        self.count = count
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def renew(self, count: cython.Py_ssize_t, old: cython.pp_char) -> Done:
+        """Start afresh with `count` zeroed records, and hand over the old ones to be freed."""
+        old[0] = self.data
+        self.data, self.count, self.capacity = cython.NULL, 0, 0
+        self.resize(count)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def push(self) -> cython.int:
+        """Add one record, for the caller to fill in, and return its index."""
+        if self.count == self.capacity:
+            self.reserve(self.capacity + self.capacity // 4 + 64)
+        self.count += 1
+        return self.count - 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def size(self) -> cython.Py_ssize_t:
+        """In bytes, with the room that is reserved."""
+        return self.capacity * self.width
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def ints(self) -> cython.p_int:
+        return cython.cast(cython.p_int, self.data)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def append(self, value: cython.int) -> Done:
+        index: cython.int = self.push()
+        self.ints()[index] = value

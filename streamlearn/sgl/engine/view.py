@@ -1,0 +1,196 @@
+"""Questions about the substitution graph, for explaining and drawing it.
+
+A class is named by its number in the `RuleTable`. Numbers hold until the next version. With
+k + l > 0, phrases are those of the padded sentences, so they may hold marks.
+"""
+
+from array import array
+
+import cython
+
+from streamlearn.grammar.table import Phrase, RuleTable
+from streamlearn.sgl.evidence import Derivation, Substitution
+
+from .chart import YES
+from .graph import Edge, Graph
+from .loop import Loop
+from .rules import Rule
+from .vector import Vector
+from .vocabulary import UNKNOWN, Vocabulary
+
+
+@cython.final
+@cython.cclass
+class GraphView:
+    loop: Loop
+    graph: Graph
+    vocabulary: Vocabulary
+
+    def __init__(self, loop: Loop) -> None:
+        self.loop, self.graph, self.vocabulary = loop, loop.graph, loop.vocabulary
+
+    def rules(self) -> RuleTable:
+        rules = self.graph.rules
+        columns = [array("i", [0]) * rules.rules.count for _ in range(3)]
+        heads: cython.int[::1] = columns[0]
+        lefts: cython.int[::1] = columns[1]
+        rights: cython.int[::1] = columns[2]
+        count: cython.int = 0
+        with cython.nogil:
+            for index in range(1, rules.rules.count):
+                rule = rules.rule(index)
+                if rule.head:
+                    heads[count], lefts[count], rights[count] = rule.head, rule.left, rule.right
+                    count += 1
+        known = [t for t in range(self.graph.lexicon.count) if self.graph.lexicon.ints()[t]]
+        return RuleTable(
+            self.loop.start() or None,
+            rules.symbols.count,
+            [self.vocabulary.words[token] for token in known],
+            array("i", [self.graph.symbol_of_token(token) for token in known]),
+            *(column[:count] for column in columns),
+        )
+
+    def class_of(self, phrase: Phrase) -> int | None:
+        """None for a phrase that is no node: it is unseen, or else in a class of its own."""
+        node = self.node(phrase)
+        return self.graph.symbol(node) if node else None
+
+    def size(self, symbol: cython.int) -> int:
+        """How many phrases a class has."""
+        return self.graph.rules.symbol(symbol).size if self.exists(symbol) else 0
+
+    def classes(self, least: cython.int = 2) -> dict[int, int]:
+        """The size of each class that has at least `least` phrases."""
+        rules = self.graph.rules
+        return {
+            symbol: rules.symbol(symbol).size
+            for symbol in range(1, rules.symbols.count)
+            if rules.symbol(symbol).size >= max(least, 1)
+        }
+
+    def phrases(self, symbols: object, most: cython.int) -> dict[int, list[Phrase]]:
+        """For each of these classes its `most` shortest phrases, the older first among equals."""
+        nodes: dict = {symbol: [] for symbol in symbols}  # type: ignore[type-arg]
+        substrings = self.graph.substrings
+        for node in range(1, substrings.nodes.count):
+            if substrings.at(node).live:
+                best: list = nodes.get(self.graph.symbol(node))  # type: ignore[type-arg]
+                if best is None:
+                    continue
+                length = substrings.at(node).length
+                if len(best) < most or (best and length < best[-1][0]):
+                    best.append((length, node))
+                    best.sort()
+                    del best[most:]
+        return {symbol: [self.phrase(each[1]) for each in best] for symbol, best in nodes.items()}
+
+    def evidence(self, one: Phrase, other: Phrase) -> list[Substitution] | None:
+        """The chain of shared contexts from one phrase to another; None if there is none."""
+        source, target = self.node(one), self.node(other)
+        if tuple(one) == tuple(other):
+            return []
+        if not source or not target or self.graph.find(source) != self.graph.find(target):
+            return None
+        towards = self.paths_to(target)
+        chain = []
+        while source != target:
+            edge = self.edge(towards.ints()[source] - 1)
+            if edge.left != source:
+                edge = Edge(edge.right, edge.left, edge.right_sentence, edge.left_sentence)
+            chain.append(
+                Substitution(
+                    self.phrase(edge.left),
+                    self.phrase(edge.right),
+                    edge.left_sentence - 1,
+                    edge.right_sentence - 1,
+                )
+            )
+            source = edge.right
+        return chain
+
+    def derivation(self, phrase: Phrase, symbol: int | None = None) -> Derivation | None:
+        """How a class, by default the start class, derives a phrase; None if none is found."""
+        head: cython.int = self.loop.start() if symbol is None else symbol
+        tokens = self.encode(phrase)
+        if not self.exists(head) or not phrase:
+            return None
+        if not self.loop.classify(tokens.ints(), tokens.count):
+            return None
+        if self.loop.recogniser.derives(head) != YES:
+            return None
+        return self.subtree(tuple(phrase), head, 0, tokens.count)
+
+    @cython.cfunc
+    def subtree(self, phrase: Phrase, head: cython.int, i: cython.int, j: cython.int) -> Derivation:
+        if j - i == 1:
+            return Derivation(head, phrase[i:j], phrase[i:j], 0, ())
+        item = self.loop.recogniser.chart.find(head, i, j)[0]
+        rule = self.graph.rules.rule(item.rule)[0]
+        children = (
+            self.subtree(phrase, rule.left, i, item.cut),
+            self.subtree(phrase, rule.right, item.cut, j),
+        )
+        return Derivation(head, phrase[i:j], self.phrase(rule.witness), self.cut(rule), children)
+
+    @cython.cfunc
+    def cut(self, rule: Rule) -> cython.int:
+        """Where a rule's witness splits into a phrase of each child."""
+        substrings = self.graph.substrings
+        suffix = rule.witness
+        while suffix := substrings.at(suffix).suffix:
+            left = self.graph.shorten(rule.witness, substrings.at(suffix).length)
+            if substrings.at(suffix).label and (rule.left, rule.right) == (
+                self.graph.symbol(left),
+                self.graph.symbol(suffix),
+            ):
+                return substrings.at(left).length
+        raise AssertionError("a rule has lost its witness")
+
+    @cython.cfunc
+    def paths_to(self, target: cython.int) -> Vector:
+        """For each node of the target's class, one more than the edge that leads towards it."""
+        forest, root = self.graph.forest, self.graph.find(target)
+        # Peel off leaves: each node keeps its degree and the XOR of its edges.
+        degrees = Vector(cython.sizeof(cython.int), self.graph.members.count)
+        edges = Vector(cython.sizeof(cython.int), self.graph.members.count)
+        for index in range(forest.count):
+            edge = self.edge(index)
+            if self.graph.find(edge.left) == root:
+                degrees.ints()[edge.left] += 1
+                degrees.ints()[edge.right] += 1
+                edges.ints()[edge.left] ^= index + 1
+                edges.ints()[edge.right] ^= index + 1
+        for start in range(degrees.count):
+            node: cython.int = start
+            while node != target and degrees.ints()[node] == 1:
+                degrees.ints()[node], last = 0, edges.ints()[node]
+                node ^= self.edge(last - 1).left ^ self.edge(last - 1).right
+                degrees.ints()[node] -= 1
+                edges.ints()[node] ^= last
+        return edges
+
+    @cython.cfunc
+    def edge(self, index: cython.int) -> Edge:
+        return cython.cast(cython.pointer[Edge], self.graph.forest.data)[index]
+
+    @cython.cfunc
+    def exists(self, symbol: cython.int) -> cython.bint:
+        return 0 < symbol < self.graph.rules.symbols.count
+
+    @cython.cfunc
+    def encode(self, phrase: object) -> Vector:
+        tokens = Vector(cython.sizeof(cython.int), 0)
+        for word in phrase:
+            tokens.append(self.vocabulary.numbers.get(word, UNKNOWN))
+        return tokens
+
+    @cython.cfunc
+    def node(self, phrase: object) -> cython.int:
+        tokens = self.encode(phrase)
+        return self.graph.substrings.find(tokens.ints(), tokens.count)
+
+    @cython.cfunc
+    def phrase(self, node: cython.int) -> Phrase:
+        end, length = self.graph.substrings.at(node).end, self.graph.substrings.at(node).length
+        return self.vocabulary.decode(self.loop.sample.text.ints() + end - length, length)
