@@ -14,7 +14,12 @@ from setuptools import Extension, find_packages, setup
 BUILD = Path("build/cython")
 SIBLING = re.compile(r"^from \.(\w+) import .*$", re.MULTILINE)
 DIRECTIVES = {"language_level": 3}
-ENGINE_DIRECTIVES = {"infer_types": True, "cdivision": True, "boundscheck": False, "auto_pickle": False}
+ENGINE_DIRECTIVES = {
+    "infer_types": True,
+    "cdivision": True,
+    "boundscheck": False,
+    "auto_pickle": False,
+}
 
 sources = {path: path.read_text("utf-8") for path in sorted(Path("streamlearn").rglob("*.py"))}
 hot = {path: text for path, text in sources.items() if "\nimport cython\n" in text}

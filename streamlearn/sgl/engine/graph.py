@@ -28,7 +28,9 @@ Edge = cython.struct(
     left=cython.int, right=cython.int, left_sentence=cython.int, right_sentence=cython.int
 )
 # A merge worth telling of: the two nodes, and the sizes of their classes before it.
-Union = cython.struct(left=cython.int, right=cython.int, left_size=cython.int, right_size=cython.int)
+Union = cython.struct(
+    left=cython.int, right=cython.int, left_size=cython.int, right_size=cython.int
+)
 
 
 @cython.final

@@ -170,7 +170,9 @@ class Rules:
                 rule = self.of_pair(cython.address(self.pair(pair).rule))
                 self.rename(rule, pair, kept, gone)
         while rule := self.of_head(cython.address(self.symbol(gone).rule)):
-            self.rename(rule, self.pair_of.get(self.rule(rule).left, self.rule(rule).right), kept, gone)
+            self.rename(
+                rule, self.pair_of.get(self.rule(rule).left, self.rule(rule).right), kept, gone
+            )
         return kept
 
     @cython.cfunc
