@@ -4,13 +4,15 @@ Large classes have the most rules, so most derivations can be rewritten to go th
 that the beam finds is true, but what it misses proves nothing.
 """
 
+from typing import Any
+
 import cython
 
 from .chart import YES, Chart
 from .rules import Rules
 from .vector import Done, Vector
 
-Found = cython.struct(symbol=cython.int, size=cython.int, rule=cython.int, cut=cython.int)
+Found: Any = cython.struct(symbol=cython.int, size=cython.int, rule=cython.int, cut=cython.int)
 
 
 @cython.final

@@ -5,18 +5,20 @@ that the effort allowed did not settle it. A `Cell` lists the items that were fo
 Once a cell is *closed*, no class outside that list derives the span.
 """
 
+from typing import Any
+
 import cython
 
 from .pairmap import PairMap
-from .rules import Rules
+from .rules import Rules, Sides
 from .vector import Done, Vector
 
-Answer = cython.typedef(cython.int)
+Answer: Any = cython.typedef(cython.int)
 NO = cython.declare(cython.int, 0)
 MAYBE = cython.declare(cython.int, 1)
 YES = cython.declare(cython.int, 2)
 
-Item = cython.struct(
+Item: Any = cython.struct(
     symbol=cython.int,
     answer=cython.int,
     next=cython.int,  # in the cell's list
@@ -25,13 +27,13 @@ Item = cython.struct(
     rule=cython.int,  # for a YES, its first rule, and where the two children meet
     cut=cython.int,
 )
-Cell = cython.struct(
+Cell: Any = cython.struct(
     item=cython.int,  # the first of its list
     tried=cython.int,  # the last round that tried to close it
     closed=cython.int,  # the last round that did
     exact=cython.int,  # closed, and with no MAYBE
     items=cython.int,  # once closed: how many are listed,
-    uses=cython.int[2],  # and how many rules have one of them on the left, and on the right
+    uses=Sides,  # and how many rules have one of them on the left, and on the right
     rarity=cython.int,  # how many rules use the least used of its tokens
     best=cython.int,  # where its largest classes are in the beam's own array, and how many
     bests=cython.int,

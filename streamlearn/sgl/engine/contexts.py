@@ -11,13 +11,15 @@ For k,l-substitutability (Yoshinaka 2008) a substring's first k and last l token
 its context. That changes only which token names each step, and where the steps end.
 """
 
+from typing import Any
+
 import cython
 
 from .graph import Edge, Graph
 from .pairmap import PairMap
 from .vector import Done, Vector
 
-Context = cython.struct(
+Context: Any = cython.struct(
     # The first sentence seen in this context, and its substring there. While it is alone, `node`
     # is instead minus its substring one step before, which spares making a node for this one.
     sentence=cython.int,

@@ -13,22 +13,24 @@ Classes merge only by sharing a context, never because they have a rule in commo
 would give a larger language than the paper's.
 """
 
+from typing import Any
+
 import cython
 
 from .rules import Rules
 from .substrings import Substrings
 from .vector import Done, Vector
 
-Member = cython.struct(
+Member: Any = cython.struct(
     parent=cython.int,  # at a root, minus the number of other members
     symbol=cython.int,  # kept at the root; 0 until a rule needs it
 )
 # An edge that joined two components: two nodes, and the sentences where they share a context.
-Edge = cython.struct(
+Edge: Any = cython.struct(
     left=cython.int, right=cython.int, left_sentence=cython.int, right_sentence=cython.int
 )
 # A merge worth telling of: the two nodes, and the sizes of their classes before it.
-Union = cython.struct(
+Union: Any = cython.struct(
     left=cython.int, right=cython.int, left_size=cython.int, right_size=cython.int
 )
 

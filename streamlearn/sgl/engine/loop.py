@@ -5,6 +5,8 @@ so far are *folded* into the substitution graph. So the hypothesis is always Alg
 of the first `folded` distinct sentences.
 """
 
+from typing import Any
+
 import cython
 
 from .chart import NO, YES
@@ -15,7 +17,7 @@ from .sample import Sample
 from .vector import Done, Vector
 from .vocabulary import Vocabulary
 
-Verdict = cython.typedef(cython.int)
+Verdict: Any = cython.typedef(cython.int)
 ACCEPTED = cython.declare(cython.int, 0)
 UNKNOWN_TOKEN = cython.declare(cython.int, 1)
 NO_DERIVATION = cython.declare(cython.int, 2)
@@ -23,7 +25,7 @@ UNDECIDED = cython.declare(cython.int, 3)
 BATCH = cython.declare(cython.int, 4)
 
 # What a fold did.
-Fold = cython.struct(
+Fold: Any = cython.struct(
     index=cython.int,  # of the sentence that caused it, in its batch
     verdict=cython.int,
     known=cython.int,  # tokens from this number on were new to the graph
@@ -158,7 +160,7 @@ class Loop:
         return self.sample.nodes * BYTES_PER_NODE
 
     @cython.cfunc
-    def vectors(self) -> dict:  # type: ignore[type-arg]
+    def vectors(self) -> dict[str, Vector]:
         """All that has to be kept between batches, apart from the vocabulary and two counts."""
         return {
             "text": self.sample.text,

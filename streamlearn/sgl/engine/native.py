@@ -1,7 +1,8 @@
 """The engine as Python sees it: batches of sentences in, changes out, and its memory as buffers."""
 
 from array import array
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import cython
 import msgpack
@@ -16,16 +17,18 @@ from .vocabulary import END
 
 # Raise this whenever the meaning of a record changes, so that older checkpoints are not loaded.
 LAYOUT = 1
-REASONS = (None, Reason.UNKNOWN_TOKEN, Reason.NO_DERIVATION, Reason.UNDECIDED, Reason.BATCH)
+__all__ = ["Engine", "GraphView"]
+
+REASONS: Any = (None, Reason.UNKNOWN_TOKEN, Reason.NO_DERIVATION, Reason.UNDECIDED, Reason.BATCH)
 
 
 @cython.final
 @cython.cclass
 class Engine:
     loop: Loop
-    view = cython.declare(GraphView, visibility="readonly")
-    version = cython.declare(cython.longlong, visibility="public")
-    count = cython.declare(cython.longlong, visibility="public")
+    view: GraphView = cython.declare(GraphView, visibility="readonly")
+    version: int = cython.declare(cython.longlong, visibility="public")
+    count: int = cython.declare(cython.longlong, visibility="public")
 
     def __init__(self, k: int, l: int, work_limit: int) -> None:
         self.loop = Loop(k, l, work_limit)
@@ -35,7 +38,7 @@ class Engine:
         """Distinct sentences, those folded, bytes held and bytes owed."""
         return self.loop.sample.size(), self.loop.folded, self.loop.memory(), self.loop.debt()
 
-    def learn(self, sentences: list, checked: cython.bint, room: cython.longlong) -> Lesson:  # type: ignore[type-arg]
+    def learn(self, sentences: list[Any], checked: cython.bint, room: cython.longlong) -> Lesson:
         self.require_unshared()
         loop, vocabulary = self.loop, self.loop.vocabulary
         known: cython.int = len(vocabulary.words)
@@ -51,7 +54,7 @@ class Engine:
                 known = max(known, loop.sample.text.ints()[index] + 1)
             vocabulary.truncate(known)
         numbers, fresh = array("i"), []
-        numbers.frombytes(loop.numbers)
+        numbers.frombytes(loop.numbers)  # type: ignore[arg-type]
         for index in range(loop.numbers.count):
             if loop.numbers.ints()[index] == distinct:
                 fresh.append(tuple(sentences[index]))
@@ -68,7 +71,7 @@ class Engine:
             self.loop.fold(0, BATCH)
         return self.change(0)._replace(n=self.count)
 
-    def check(self, sentences: object) -> list[Reason | None]:
+    def check(self, sentences: Iterable[Sequence[str]]) -> list[Reason | None]:
         loop = self.loop
         loop.vocabulary.encode(sentences, False)
         ends = loop.vocabulary.ends.ints()
@@ -93,7 +96,7 @@ class Engine:
     def change(self, index: cython.int) -> Change:
         fold = cython.cast(cython.pointer[Fold], self.loop.folds.data) + index
         number = self.loop.numbers.ints()[fold.index]
-        unknown = {}
+        unknown: dict[str, None] = {}
         for place in range(self.loop.sample.length(number + 1) if fold.verdict != BATCH else 0):
             token = self.loop.sample.tokens(number + 1)[place]
             if token >= fold.known and token > END:
@@ -123,7 +126,7 @@ class Engine:
                 raise BufferError("the learner can't change while its dump is held")
 
     @cython.cfunc
-    def layout(self) -> list:  # type: ignore[type-arg]
+    def layout(self) -> list[object]:
         vector: Vector
         widths = {name: vector.width for name, vector in self.loop.vectors().items()}
         return [LAYOUT, array("i", [1]).tobytes(), widths]

@@ -1,11 +1,13 @@
 """A hash table from a pair of integers to a nonzero integer, with open addressing."""
 
+from typing import Any
+
 import cython
 from cython.cimports.libc.stdlib import free
 
 from .vector import Done, Vector
 
-Slot = cython.struct(first=cython.int, second=cython.int, value=cython.int)
+Slot: Any = cython.struct(first=cython.int, second=cython.int, value=cython.int)
 
 
 @cython.final

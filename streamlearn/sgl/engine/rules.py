@@ -9,26 +9,29 @@ rules are the same, and every count is exact. Struck-out records leave a list wh
 meets them.
 """
 
+from typing import Any
+
 import cython
 
 from .pairmap import PairMap
 from .vector import Done, Vector
 
-Symbol = cython.struct(
+Sides: Any = cython.typedef(cython.int[2])  # type: ignore[misc, valid-type]
+Symbol: Any = cython.struct(
     size=cython.int,  # members; 0 once merged away
     lexical=cython.int,  # one of them is a token
     rule=cython.int,  # the first of its own rules
     rules=cython.int,  # how many there are
-    pair=cython.int[2],  # the first pair that has it on the left, and on the right
-    uses=cython.int[2],  # how many rules have it on the left, and on the right
+    pair=Sides,  # the first pair that has it on the left, and on the right
+    uses=Sides,  # how many rules have it on the left, and on the right
 )
-Pair = cython.struct(
-    child=cython.int[2],
-    next=cython.int[2],  # the next pair with the same left child, and with the same right child
+Pair: Any = cython.struct(
+    child=Sides,
+    next=Sides,  # the next pair with the same left child, and with the same right child
     rule=cython.int,
     rules=cython.int,  # 0 once struck out
 )
-Rule = cython.struct(
+Rule: Any = cython.struct(
     head=cython.int,  # 0 once struck out
     left=cython.int,
     right=cython.int,

@@ -11,12 +11,14 @@ Where two paths part at a string that is not live, the trie has a node that is o
 Invariant: a live node's `prefix` (itself without its last token) is live, or 0 if that is empty.
 """
 
+from typing import Any
+
 import cython
 
 from .pairmap import PairMap
 from .vector import Done, Vector
 
-Node = cython.struct(
+Node: Any = cython.struct(
     end=cython.int,  # one occurrence is text[end - length:end]
     length=cython.int,
     prefix=cython.int,

@@ -1,5 +1,7 @@
 """A growable array of C records. The engine keeps all its state in these, so saving is copying."""
 
+from typing import Any
+
 import cython
 from cython.cimports.cpython.buffer import PyBuffer_FillInfo
 from cython.cimports.libc.limits import INT_MAX
@@ -7,7 +9,8 @@ from cython.cimports.libc.stdlib import free, realloc
 from cython.cimports.libc.string import memcpy, memset
 
 # Cython reports an exception from a void function by taking the GIL, and from an int for free.
-Done = cython.typedef(cython.int)
+Done: Any = cython.typedef(cython.int)
+IntBuffer: Any = cython.typedef(cython.int[::1])  # type: ignore[misc]
 
 
 @cython.final
@@ -34,7 +37,7 @@ class Vector:
         self.views -= 1
 
     @cython.cfunc
-    def load(self, saved: cython.const[cython.uchar][::1]) -> Done:
+    def load(self, saved: cython.const[cython.uchar][::1]) -> Done:  # type: ignore[valid-type]
         if len(saved) % self.width:
             raise ValueError("an array of the checkpoint is cut short")
         self.reserve(len(saved) // self.width)

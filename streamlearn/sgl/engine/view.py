@@ -5,6 +5,7 @@ k + l > 0, phrases are those of the padded sentences, so they may hold marks.
 """
 
 from array import array
+from collections.abc import Iterable, Sequence
 
 import cython
 
@@ -15,7 +16,7 @@ from .chart import YES
 from .graph import Edge, Graph
 from .loop import Loop
 from .rules import Rule
-from .vector import Vector
+from .vector import IntBuffer, Vector
 from .vocabulary import UNKNOWN, Vocabulary
 
 
@@ -32,9 +33,9 @@ class GraphView:
     def rules(self) -> RuleTable:
         rules = self.graph.rules
         columns = [array("i", [0]) * rules.rules.count for _ in range(3)]
-        heads: cython.int[::1] = columns[0]
-        lefts: cython.int[::1] = columns[1]
-        rights: cython.int[::1] = columns[2]
+        heads: IntBuffer = columns[0]
+        lefts: IntBuffer = columns[1]
+        rights: IntBuffer = columns[2]
         count: cython.int = 0
         with cython.nogil:
             for index in range(1, rules.rules.count):
@@ -51,7 +52,7 @@ class GraphView:
             *(column[:count] for column in columns),
         )
 
-    def class_of(self, phrase: Phrase) -> int | None:
+    def class_of(self, phrase: Sequence[str]) -> int | None:
         """None for a phrase that is no node: it is unseen, or else in a class of its own."""
         node = self.node(phrase)
         return self.graph.symbol(node) if node else None
@@ -69,13 +70,13 @@ class GraphView:
             if rules.symbol(symbol).size >= max(least, 1)
         }
 
-    def phrases(self, symbols: object, most: cython.int) -> dict[int, list[Phrase]]:
+    def phrases(self, symbols: Iterable[int], most: cython.int) -> dict[int, list[Phrase]]:
         """For each of these classes its `most` shortest phrases, the older first among equals."""
-        nodes: dict = {symbol: [] for symbol in symbols}  # type: ignore[type-arg]
+        nodes: dict[int, list[tuple[int, int]]] = {symbol: [] for symbol in symbols}
         substrings = self.graph.substrings
         for node in range(1, substrings.nodes.count):
             if substrings.at(node).live:
-                best: list = nodes.get(self.graph.symbol(node))  # type: ignore[type-arg]
+                best = nodes.get(self.graph.symbol(node))
                 if best is None:
                     continue
                 length = substrings.at(node).length
@@ -85,7 +86,7 @@ class GraphView:
                     del best[most:]
         return {symbol: [self.phrase(each[1]) for each in best] for symbol, best in nodes.items()}
 
-    def evidence(self, one: Phrase, other: Phrase) -> list[Substitution] | None:
+    def evidence(self, one: Sequence[str], other: Sequence[str]) -> list[Substitution] | None:
         """The chain of shared contexts from one phrase to another; None if there is none."""
         source, target = self.node(one), self.node(other)
         if tuple(one) == tuple(other):
@@ -109,7 +110,7 @@ class GraphView:
             source = edge.right
         return chain
 
-    def derivation(self, phrase: Phrase, symbol: int | None = None) -> Derivation | None:
+    def derivation(self, phrase: Sequence[str], symbol: int | None = None) -> Derivation | None:
         """How a class, by default the start class, derives a phrase; None if none is found."""
         head: cython.int = self.loop.start() if symbol is None else symbol
         tokens = self.encode(phrase)
@@ -179,14 +180,14 @@ class GraphView:
         return 0 < symbol < self.graph.rules.symbols.count
 
     @cython.cfunc
-    def encode(self, phrase: object) -> Vector:
+    def encode(self, phrase: Sequence[str]) -> Vector:
         tokens = Vector(cython.sizeof(cython.int), 0)
         for word in phrase:
             tokens.append(self.vocabulary.numbers.get(word, UNKNOWN))
         return tokens
 
     @cython.cfunc
-    def node(self, phrase: object) -> cython.int:
+    def node(self, phrase: Sequence[str]) -> cython.int:
         tokens = self.encode(phrase)
         return self.graph.substrings.find(tokens.ints(), tokens.count)
 

@@ -1,5 +1,7 @@
 """Tokens as integers, numbered as they first appear, and sentences as runs of them."""
 
+from collections.abc import Iterable, Sequence
+
 import cython
 
 from streamlearn.errors import InputError
@@ -18,7 +20,7 @@ class Vocabulary:
     k: cython.int
     l: cython.int
     words = cython.declare(list, visibility="readonly")
-    numbers: dict  # type: ignore[type-arg]
+    numbers: dict[str, int]
     characters: cython.longlong
     text: Vector  # the sentences last encoded, padded with their marks, end to end
     ends: Vector
@@ -46,7 +48,7 @@ class Vocabulary:
             del self.numbers[word]
 
     @cython.cfunc
-    def encode(self, sentences: object, grow: cython.bint) -> Done:
+    def encode(self, sentences: Iterable[Sequence[str]], grow: cython.bint) -> Done:
         """Fill `text` and `ends`. A new token gets a number if `grow`, and is UNKNOWN if not."""
         self.text.count, self.ends.count = 0, 1
         for sentence in sentences:
