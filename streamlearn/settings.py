@@ -62,6 +62,9 @@ class Settings:
     mask_token: tuple[str, ...] = setting(
         (), "language", "Put <*> for each token that matches in full.", "REGEX", adds=True
     )
+    open_classes: int = setting(
+        0, "language", "A slot that has seen this many different words takes any.", most=1000
+    )
 
     encoding: str = setting("utf-8", "input", "The encoding of the input.", "NAME")
     max_tokens: int = setting(1000, "input", "Refuse a sentence with more tokens.", least=1)
@@ -99,6 +102,13 @@ class Settings:
 
     connect: str = setting("", "connecting", "A daemon at unix:PATH or HOST:PORT.", "ADDR")
     token_file: str = setting("", "connecting", "The file that holds the token for TCP.", "FILE")
+
+    def __post_init__(self) -> None:
+        if self.open_classes == 1:
+            raise StreamlearnError("--open-classes must be 2 or more, or 0 for none")
+        for name in ("mask", "mask_token", "open_classes"):
+            if self.tokens == "chars" and getattr(self, name):
+                raise StreamlearnError(f"{flag(name)} needs words, and --tokens chars makes none")
 
     def language(self) -> dict[str, Any]:
         """The settings that a state remembers."""

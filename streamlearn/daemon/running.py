@@ -12,7 +12,7 @@ from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.sources import Stop
 from streamlearn.settings import Settings
-from streamlearn.store.kinds import open_model
+from streamlearn.store.kinds import notation, open_model
 from streamlearn.store.model import Model
 from streamlearn.store.state import State, hold
 
@@ -26,6 +26,7 @@ class Opened(NamedTuple):
 @contextmanager
 def opened(given: Mapping[str, Any]) -> Iterator[Opened]:
     """The learner of the state that the settings name, locked; with no state, a new one."""
+    notation(Settings(**given))  # a new state must not come to remember a bad pattern
     with ExitStack() as stack:
         state = stack.enter_context(hold(given["state"], given)) if given.get("state") else None
         settings = state.settings if state else Settings(**given)

@@ -11,9 +11,10 @@ from typing import NamedTuple
 from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.table import Phrase
 from streamlearn.settings import Settings
-from streamlearn.sgl.learner import Learner
+from streamlearn.sgl.learner import WORK_LIMIT, Learner
 from streamlearn.store import checkpoint
 from streamlearn.store.journal import Head, Journal
+from streamlearn.store.open_classes import with_open_classes
 from streamlearn.store.state import State
 
 WITHDRAWN = "withdrawn"  # the topic of notes (version, number in the journal)
@@ -26,9 +27,8 @@ class Rebuilt(NamedTuple):
 
 
 def new_learner(settings: Settings) -> Learner:
-    if settings.max_work:
-        return Learner(settings.k, settings.l, work_limit=settings.max_work)
-    return Learner(settings.k, settings.l)
+    learner = Learner(settings.k, settings.l, work_limit=settings.max_work or WORK_LIMIT)
+    return with_open_classes(learner, settings)
 
 
 def open_learner(state: State, version: int | None = None) -> Learner:
@@ -98,7 +98,7 @@ def _load(
     if facts["version"] > version or facts["withdrawn"] != withdrawn:
         return None
     try:
-        return Learner.load(saved.parts)
+        return with_open_classes(Learner.load(saved.parts), state.settings, saved.parts)
     except ValueError:
         checkpoint.discard(state.checkpoint, "another release wrote it")
         return None

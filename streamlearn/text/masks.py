@@ -10,9 +10,8 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.table import Phrase
-from streamlearn.settings import Settings, flag
+from streamlearn.settings import Settings
 from streamlearn.text.regexes import Regex
 
 PLACEHOLDER = "<*>"
@@ -35,8 +34,6 @@ def read_masks(settings: Settings, name: str) -> list[Mask]:
     """The masks in the setting `name`, which is `mask` or `mask_token`."""
     masks = []
     for text in getattr(settings, name):
-        if settings.tokens == "chars":
-            raise StreamlearnError(f"{flag(name)} masks words, and --tokens chars makes none")
         named = _NAMED.fullmatch(text)
         placeholder, source = named.groups() if named else (PLACEHOLDER, text)
         regex = Regex(name, source, ignore_case=settings.lowercase)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 from unicodedata import normalize
 
 from streamlearn.errors import InputError
@@ -25,6 +26,21 @@ _find_words = re.compile(f"{_EDGE}(?:\\S*{_EDGE})?|{_MARK}").findall
 # What `--tokens log` makes a token of wherever it stands, so that `uid=0` keeps its key.
 LOG_PUNCTUATION = "=,;:|\"'()[]{}"
 LOG_WORD = f"[^\\s{re.escape(LOG_PUNCTUATION)}]"  # one character of any other token
+
+
+class Word(NamedTuple):
+    """Regular expressions for a token that is not punctuation, and for its two ends."""
+
+    whole: str
+    start: str  # whatever may come before some part of it
+    end: str
+
+
+WORDS = {
+    "words": Word(f"{_EDGE}(?:\\S*{_EDGE})?", f"(?:{_EDGE}\\S*)?", f"(?:\\S*{_EDGE})?"),
+    "whitespace": Word(r"\S+", r"\S*", r"\S*"),
+    "log": Word(f"{LOG_WORD}+", f"{LOG_WORD}*", f"{LOG_WORD}*"),
+}
 
 
 def _words(line: str) -> list[str]:

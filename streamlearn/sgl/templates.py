@@ -1,0 +1,114 @@
+"""Sentences with open slots, such as `user <any> left`, and a set of them that matches quickly.
+
+A slot takes one word, or a *run*: masked tokens side by side, with at most one `,` or `:` between
+each two. So a list of numbers or a time of day fills one slot, whatever its length.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+
+from streamlearn.grammar.table import Phrase
+
+ANY = "\0*"  # an open slot; input never holds NUL
+BYTES_PER_NODE = 300
+JOINERS = (",", ":")
+LONGEST_RUN = 8  # more masked tokens than this are a list
+
+
+class Node:
+    """A trie node: the templates that start with the tokens on the way to it."""
+
+    __slots__ = ("children", "template")
+
+    def __init__(self) -> None:
+        self.children: dict[str, Node] = {}
+        self.template: Phrase | None = None
+
+
+class Templates:
+    """`word` is a regular expression for the tokens that are not punctuation."""
+
+    def __init__(self, word: str, placeholders: Iterable[str]) -> None:
+        self.word = word
+        self.is_word = lru_cache(4096)(re.compile(word).fullmatch)
+        self.placeholders = dict.fromkeys(placeholders)
+        self._root = Node()
+        self._added: list[Phrase] = []
+        self.memory = 0
+
+    def __iter__(self) -> Iterator[Phrase]:
+        """The templates in order of arrival, less those that a wider one has overtaken."""
+        return (t for t in self._added if all(other == t for other in self._matches(t)))
+
+    def emptied(self) -> Templates:
+        return Templates(self.word, self.placeholders)
+
+    def add(self, template: Phrase) -> None:
+        node = self._root
+        for token in template:
+            if token not in node.children:
+                node.children[token] = Node()
+                self.memory += BYTES_PER_NODE
+            node = node.children[token]
+        if node.template is None:
+            node.template = template
+            self._added.append(template)
+            self.memory += 8 * len(template)
+
+    def match(self, sentence: Phrase) -> Phrase | None:
+        """A template that takes the sentence, if there is one."""
+        return next(self._matches(sentence), None)
+
+    def with_runs_open(self, sentence: Phrase) -> Phrase:
+        """The sentence with slots in place of its masked tokens."""
+        runs: list[list[str]] = []
+        for token, continues in zip(sentence, self._continuations(sentence), strict=True):
+            if not continues:
+                runs.append([])
+            runs[-1].append(ANY if token in self.placeholders else token)
+        return tuple(token for run in runs for token in _shortened(run))
+
+    def _continuations(self, sentence: Phrase) -> list[bool]:
+        """For each token, whether it carries on a run that began before it."""
+        masked = [token in self.placeholders for token in sentence]
+        inner = [False] * len(sentence)
+        for place in range(1, len(sentence)):
+            if masked[place] and masked[place - 1]:
+                inner[place] = True
+            elif masked[place] and place > 1 and masked[place - 2]:
+                inner[place - 1] = inner[place] = sentence[place - 1] in JOINERS
+        return inner
+
+    def _matches(self, sentence: Phrase) -> Iterator[Phrase]:
+        """Walk the trie along every reading at once. Dictionaries serve as ordered sets."""
+        nodes = {self._root: None}
+        in_run: dict[Node, None] = {}  # the slots that the current run may still be filling
+        for token, continues in zip(sentence, self._continuations(sentence), strict=True):
+            if not continues:
+                in_run = {}
+            slots = children(nodes, ANY) if self.is_word(token) else {}
+            nodes = children(nodes, token) | slots
+            if token in self.placeholders:
+                in_run |= slots
+                nodes |= in_run
+            if not nodes and not in_run:
+                break
+        return (node.template for node in nodes if node.template is not None)
+
+
+def children(nodes: Collection[Node], token: str) -> dict[Node, None]:
+    return {node.children[token]: None for node in nodes if token in node.children}
+
+
+def _shortened(run: list[str]) -> list[str]:
+    """A run without what looks like a list, as the next such list may be shorter."""
+    if run.count(ANY) > LONGEST_RUN:
+        return [ANY]
+    kept: list[str] = []
+    for before, token in zip(["", *run], run, strict=False):
+        if len(run) == 1 or ("," not in (before, token) and [*kept[-3:], token] != [ANY] * 4):
+            kept.append(token)
+    return kept
