@@ -3,8 +3,9 @@
 structlog is imported with the first message, as most runs have none and it is slow to load.
 """
 
-import sys
+import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from time import monotonic
 from typing import Any
@@ -36,29 +37,35 @@ class Refusals:
         self._since, self._last = monotonic(), ""
 
     def report(self, source: str, refusals: Iterable[Refusal]) -> None:
+        for start, cause, below in sorted(refusals):
+            self.count += 1
+            self.warn(f"{source}:{start + below}: {cause}", source=source, line=start + below)
+
+    def warn(self, message: str, **fields: object) -> None:
+        self.tick()
+        if self._reported < self.BURST:
+            self._reported += 1
+            warning(message, **fields)
+        else:
+            self._unreported += 1
+            self._last = message
+
+    def tick(self) -> None:
         if monotonic() - self._since > 60:
             self.sum_up()
-        for line, cause in refusals:
-            self.count += 1
-            if self._reported < self.BURST:
-                self._reported += 1
-                warning(f"{source}:{line}: {cause}", source=source, line=line)
-            else:
-                self._unreported += 1
-                self._last = f"{source}:{line}: {cause}"
 
     def sum_up(self) -> None:
         if self._unreported:
-            warning(f"{self._unreported} more lines were refused; the last was {self._last}")
+            warning(f"there were {self._unreported} more refusals; the last was {self._last}")
         self._unreported, self._reported, self._since = 0, 0, monotonic()
 
 
 def write_now(line: str) -> None:
-    try:
-        sys.stderr.write(line + "\n")
-        sys.stderr.flush()
-    except OSError:
-        pass  # there is nowhere left to say so
+    """Unbuffered: a thread that is stuck in `sys.stderr` at exit would abort the interpreter."""
+    left = (line + "\n").encode(errors="backslashreplace")
+    with suppress(OSError):  # there is nowhere left to say so
+        while left:
+            left = left[os.write(2, left) :]
 
 
 class _Sink:
@@ -90,7 +97,7 @@ def _logger() -> Any:
     import structlog
 
     steps: list[Any] = [structlog.processors.add_log_level]
-    if sys.stderr.isatty():
+    if os.isatty(2):
         steps += [
             structlog.processors.TimeStamper(fmt="%H:%M:%S", utc=False),
             _escaped,

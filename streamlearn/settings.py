@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from streamlearn.errors import StreamlearnError
 
 T = TypeVar("T")
-Group = Literal["state", "language", "input", "learning", "serving", "connecting"]
+Group = Literal["state", "language", "input", "learning", "serving", "connecting", "token"]
 
 KiB, MiB, GiB = 1 << 10, 1 << 20, 1 << 30
 
@@ -101,7 +101,7 @@ class Settings:
     )
 
     connect: str = setting("", "connecting", "A daemon at unix:PATH or HOST:PORT.", "ADDR")
-    token_file: str = setting("", "connecting", "The file that holds the token for TCP.", "FILE")
+    token_file: str = setting("", "token", "The token for TCP, if not the state's own.", "FILE")
 
     def __post_init__(self) -> None:
         if self.open_classes == 1:

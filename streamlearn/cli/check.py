@@ -1,10 +1,13 @@
 """`streamlearn check`."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
 
 import click
 
+from streamlearn import diagnostics
 from streamlearn.cli.options import (
     Given,
     files_argument,
@@ -13,15 +16,24 @@ from streamlearn.cli.options import (
     version_option,
     with_settings,
 )
+from streamlearn.cli.reach import running_daemon, settings_of
 from streamlearn.cli.render import write_json, write_lines
-from streamlearn.diagnostics import Refusals
+from streamlearn.client.blocking import Client
+from streamlearn.settings import Settings
 from streamlearn.store.kinds import notation, open_model
+from streamlearn.store.model import Model
 from streamlearn.text.files import check_paths, read_texts, source_name
-from streamlearn.text.notation import Parsed, TextReader
+from streamlearn.text.lines import Lines, Refusal
+from streamlearn.text.notation import Notation, TextReader
+
+
+class Verdicts(NamedTuple):
+    rows: list[tuple[int, str, str | None]]  # a line, its text, and why that is rejected
+    refusals: list[Refusal]
 
 
 @click.command()
-@with_settings("state", "language", "input")
+@with_settings("state", "connecting", "token", "language", "input")
 @version_option
 @json_option
 @files_argument
@@ -35,33 +47,59 @@ def check(given: Given, version: int | None, as_json: bool, files: tuple[str, ..
       echo 'the man died.' | streamlearn check --state my-state
     """
     paths = check_paths(files)
-    state = open_state(given)
-    settings, written = state.settings, notation(state.settings)
-    if version is None:
-        with state.journal() as journal:
-            version = journal.head().version
-    model = open_model(settings, state, version)
-    refusals, rejected = Refusals(), False
+    settings, judge = _judge(given, version)
+    refusals, checked, rejected = diagnostics.Refusals(), 0, False
     for path in paths:
-        for lines, _ in read_texts(path, TextReader(written, settings)):
-            parsed = written.parse(lines)
-            reasons = model.check(parsed.items)
-            _print(parsed, reasons, as_json)
-            rejected = rejected or any(reasons)
-            refusals.report(source_name(path), parsed.refusals)
+        for lines, _ in read_texts(path, TextReader(notation(settings), settings)):
+            rows, refused = judge(lines)
+            _print(rows, as_json)
+            checked += len(rows)
+            rejected = rejected or any(reason for _, _, reason in rows)
+            refusals.report(source_name(path), refused)
     refusals.sum_up()
+    if not checked and not refusals.count:
+        diagnostics.warning("the input was empty, so there was nothing to check")
     sys.exit(2 if refusals.count else 1 if rejected else 0)
 
 
-def _print(parsed: Parsed, reasons: Sequence[str | None], as_json: bool) -> None:
-    rows = zip(parsed.numbers, map(str.strip, parsed.texts), reasons, strict=True)
+def _judge(given: Given, version: int | None) -> tuple[Settings, Callable[[Lines], Verdicts]]:
+    """A daemon has the last version at hand. Any other is rebuilt from the state."""
+    if version is not None and given.get("connect") and not given.get("state"):
+        raise click.UsageError("A daemon has only its last version; --version needs --state.")
+    if version is None and (client := running_daemon(given)):
+        return settings_of(client.hello, given), partial(_by_daemon, client)
+    state = open_state(given)
+    if version is None:
+        with state.journal() as journal:
+            version = journal.head().version
+    model = open_model(state.settings, state, version)
+    return state.settings, partial(_by_model, model, notation(state.settings))
+
+
+def _by_model(model: Model, written: Notation, lines: Lines) -> Verdicts:
+    numbers, texts, items, refusals = written.parse(lines)
+    return Verdicts(list(zip(numbers, texts, model.check(items), strict=True)), refusals)
+
+
+def _by_daemon(client: Client, lines: Lines) -> Verdicts:
+    _, verdicts, reasons = client.check(lines.texts)
+    found = Verdicts([], list(lines.refusals))
+    for line, text, verdict, reason in zip(*lines[:2], verdicts, reasons, strict=True):
+        if verdict == "refused":
+            found.refusals.append(Refusal(line, reason or ""))
+        elif verdict != "blank":
+            found.rows.append((line, text, reason))
+    return found
+
+
+def _print(rows: Iterable[tuple[int, str, str | None]], as_json: bool) -> None:
     if as_json:
         write_json(
-            {"accepted": not reason, "sentence": text, "reason": reason, "line": line}
+            {"accepted": not reason, "sentence": text.strip(), "reason": reason, "line": line}
             for line, text, reason in rows
         )
     else:
         write_lines(
-            f"rejected  {text}  [{reason}]" if reason else f"accepted  {text}"
+            f"rejected  {text.strip()}  [{reason}]" if reason else f"accepted  {text.strip()}"
             for _, text, reason in rows
         )

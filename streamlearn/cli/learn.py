@@ -1,7 +1,12 @@
 """`streamlearn learn`."""
 
 import asyncio
+import os
+import signal
 import sys
+from concurrent.futures import wait
+from contextlib import nullcontext
+from functools import partial
 
 import click
 
@@ -9,14 +14,13 @@ from streamlearn import diagnostics
 from streamlearn.cli.options import Given, files_argument, json_option, with_settings
 from streamlearn.cli.progress import Progress
 from streamlearn.cli.render import write_log
-from streamlearn.daemon.pipeline import Pipeline
+from streamlearn.daemon.outlet import PATIENCE, Outlet
+from streamlearn.daemon.pipeline import Outcome, Pipeline
 from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.running import Opened, opened, run
 from streamlearn.daemon.sources import Batch, Stop, feed, file_batches
 from streamlearn.store.journal import Head, Page
-from streamlearn.store.kinds import notation
 from streamlearn.text.files import check_paths
-from streamlearn.text.lines import Refusal
 
 
 @click.command()
@@ -40,49 +44,77 @@ def learn(given: Given, batch: bool, as_json: bool, files: tuple[str, ...]) -> N
             learner.model.start_batch()
         count = learner.model.count
         with Progress(paths) as progress:
-            learning = Learning(learner, paths, progress, as_json)
-            signal = run(learner, learning, learning.learn)
+            learning = Learning(learner, paths, progress, as_json, batch)
+            caught = run(learner, learning, learning.learn)
     learning.refusals.sum_up()
     if learning.lost_output:
         raise learning.lost_output
-    if signal:
-        if batch:
+    if caught:
+        if learner.state and batch and learner.model.count == count:
             diagnostics.warning("the batch was interrupted, so none of it was kept")
-        sys.exit(128 + signal)
+        elif learner.state and learning.reached:
+            diagnostics.info(f"stopped; the state has the input up to {learning.reached}")
+        sys.exit(128 + caught)
     if learner.model.count == count and not learning.refusals.count:
         diagnostics.warning("the input was empty, so there was nothing to learn")
     sys.exit(2 if learning.refusals.count else 0)
 
 
 class Learning(Observer):
-    """One run of the command. It prints from the recorder's thread, so a slow reader slows it."""
+    """One run of the command. The recorder waits for its printing, so a slow reader slows it."""
 
     def __init__(
-        self, learner: Opened, paths: list[str], progress: Progress, as_json: bool
+        self, learner: Opened, paths: list[str], progress: Progress, as_json: bool, batch: bool
     ) -> None:
-        self._settings, self._paths = learner.settings, paths
+        self._settings, self._paths, self._batch = learner.settings, paths, batch
         self._progress, self._as_json = progress, as_json
-        self._note = ""
+        self._outlet = Outlet("stdout")
+        self._signalled = self._stalled = False
         self.refusals = diagnostics.Refusals()
         self.lost_output: OSError | None = None
+        self.reached = ""
 
     async def learn(self, pipeline: Pipeline, stop: Stop) -> None:
-        self._loop, self._stop = asyncio.get_running_loop(), stop
-        batches = file_batches(self._paths, notation(self._settings), self._settings, stop)
+        self._loop, self._pipeline, self._stop = asyncio.get_running_loop(), pipeline, stop
+        batches = file_batches(self._paths, pipeline.notation, self._settings, stop)
         await feed(pipeline, batches, self._stored)
         if not stop.event.is_set():
             await asyncio.wrap_future(pipeline.apply(self, lambda model: model.finish()))
 
-    def committed(self, head: Head, page: Page | None) -> None:
-        self._note = f"{head.sentences:,} sentences, version {head.version:,}"
-        if page and not self.lost_output:
-            try:
-                with self._progress.aside():
-                    write_log(page.lines, self._as_json)
-            except OSError as error:
-                self.lost_output = error
-                self._loop.call_soon_threadsafe(self._stop.set)
+    def signalled(self, number: int) -> None:
+        """SIGTERM has all that was read learned first. Whoever presses Ctrl-C is waiting."""
+        self._signalled = True
+        if number == signal.SIGINT or self._batch:
+            self._pipeline.abandon()
 
-    def _stored(self, batch: Batch, refusals: list[Refusal]) -> None:
-        self.refusals.report(batch.source, refusals)
-        self._progress.advance(batch.size, self._note)
+    def failed(self, error: BaseException) -> None:
+        self._loop.call_soon_threadsafe(self._stop.set)
+
+    def committed(self, head: Head, page: Page | None) -> None:
+        self._progress.note(f"{head.sentences:,} sentences, version {head.version:,}")
+        if not page or self.lost_output or self._stalled:
+            return
+        printed = self._outlet.submit(partial(self._print, page.lines))
+        while not wait([printed], PATIENCE).done:
+            if self._signalled:
+                self._stalled = True
+                diagnostics.warning(
+                    "standard output is not read; `log` has the rest of the changes"
+                )
+                return
+        try:
+            printed.result()
+        except OSError as error:
+            self.lost_output = error
+            self._pipeline.abandon()
+            self.failed(error)
+
+    def _print(self, lines: bytes) -> None:
+        with self._progress.aside() if os.isatty(1) else nullcontext():
+            write_log(lines, self._as_json)
+
+    def _stored(self, batch: Batch, outcome: Outcome) -> None:
+        self.refusals.report(batch.source, outcome.refusals)
+        if outcome.verdicts:
+            self.reached = f"{batch.source}:{next(reversed(outcome.verdicts))}"
+        self._progress.advance(batch.size)

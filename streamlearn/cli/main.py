@@ -17,6 +17,9 @@ from streamlearn.text.escape import escape
 # Each command: its module in this package, which has a function of its name, and its summary.
 COMMANDS = {
     "learn": ("learn", "Learn from files or standard input, printing each change."),
+    "serve": ("serve", "Run as a daemon that learns from clients and files."),
+    "send": ("send", "Feed a running daemon."),
+    "forget": ("forget", "Withdraw sentences that should never have been fed."),
     "check": ("check", "Say which sentences the grammar accepts."),
     "log": ("log", "Print the changes of hypothesis."),
     "status": ("status", "Say how far a learner has got."),
@@ -71,7 +74,7 @@ def _fail(message: str) -> NoReturn:
 
 def _print_version(ctx: click.Context, _option: click.Parameter, wanted: bool) -> None:
     if wanted:
-        engine = find_spec("streamlearn.sgl.engine.loop")
+        engine = find_spec("streamlearn.sgl.engine.native")
         compiled = engine and (engine.origin or "").endswith(tuple(EXTENSION_SUFFIXES))
         how = "compiled engine" if compiled else "engine not built; install the package with pip"
         click.echo(f"streamlearn {__version__} ({how})")

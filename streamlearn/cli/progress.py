@@ -1,6 +1,6 @@
 """A progress bar on standard error, when that is a terminal."""
 
-import sys
+import os
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,12 +15,13 @@ DELAY = 0.3  # seconds: a short run shows no bar, and never imports one
 
 class Progress:
     def __init__(self, paths: Sequence[str]) -> None:
-        typing = STDIN in paths and sys.stdin is not None and sys.stdin.isatty()
-        self._wanted = sys.stderr.isatty() and not typing
+        typing = STDIN in paths and os.isatty(0)
+        self._wanted = os.isatty(2) and not typing
         sizes = [file_size(path) for path in paths]
         self._total = None if None in sizes else sum(filter(None, sizes))
         self._done, self._started = 0, monotonic()
         self._bar: Any = None
+        self._note = ""
         self._lock = threading.RLock()
 
     def __enter__(self) -> "Progress":
@@ -33,35 +34,44 @@ class Progress:
                 self._bar.close()
             self._wanted, self._bar = False, None
 
-    def advance(self, size: int, note: str) -> None:
+    def advance(self, size: int) -> None:
         """Count `size` more bytes of input as done."""
         self._done += size
-        if not self._wanted or monotonic() - self._started < DELAY:
-            return
-        with self._lock:
-            if self._bar is None:
-                from tqdm import tqdm
+        self._draw()
 
-                self._bar = tqdm(
-                    total=self._total,
-                    initial=self._done - size,
-                    unit="B",
-                    unit_scale=True,
-                    leave=False,
-                    dynamic_ncols=True,
-                )
-            self._bar.set_postfix_str(note, refresh=False)
-            self._bar.update(size)
+    def note(self, text: str) -> None:
+        self._note = text
+        self._draw()
 
     @contextmanager
     def aside(self) -> Iterator[None]:
-        """Take the bar off the screen while something else is printed."""
+        """Take the bar off the screen while something else is printed on that."""
         with self._lock:
             if self._bar is not None:
                 self._bar.clear()
             yield
             if self._bar is not None:
                 self._bar.refresh()
+
+    def _draw(self) -> None:
+        if not self._wanted or monotonic() - self._started < DELAY:
+            return
+        with self._lock:
+            if self._bar is None and self._wanted:
+                from tqdm import tqdm
+
+                self._bar = tqdm(
+                    total=self._total,
+                    unit="B",
+                    unit_scale=True,
+                    miniters=0,
+                    smoothing=0,
+                    leave=False,
+                    dynamic_ncols=True,
+                )
+            if self._bar is not None:
+                self._bar.set_postfix_str(self._note, refresh=False)
+                self._bar.update(self._done - self._bar.n)
 
     def _diagnose(self, line: str) -> None:
         with self.aside():

@@ -46,8 +46,11 @@ def describe(event: Event) -> list[str]:
 
 def _hypothesis(event: Event) -> list[str]:
     why = event.get("reason", "")
-    if event.get("unknown") is not None:
-        why += f' "{event["unknown"]}"'
+    if unknown := event.get("unknown"):
+        why += " " + ", ".join([f'"{token}"' for token in unknown[:3]])
+        why += f" and {len(unknown) - 3} more" if len(unknown) > 3 else ""
+    if len(withdrawn := event.get("withdrawn", ())) > 1:
+        why += f", with {len(withdrawn) - 1} more"
     if merges := event.get("merges"):
         why += "; merged " + ", ".join([f'"{one["left"]}" ~ "{one["right"]}"' for one in merges])
         if event["merged"] > len(merges):

@@ -6,13 +6,15 @@ from typing import Any
 import click
 
 from streamlearn.cli.options import Given, json_option, open_state, with_settings
+from streamlearn.cli.reach import running_daemon
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.settings import DEFAULTS, MiB
-from streamlearn.store.status import state_status
+
+PATIENCE = 2.0  # seconds for a daemon that is still loading; then the journal answers
 
 
 @click.command()
-@with_settings("state")
+@with_settings("state", "connecting", "token")
 @json_option
 def status(given: Given, as_json: bool) -> None:
     """Say how far a learner has got, and how its daemon is doing if it has one.
@@ -21,13 +23,23 @@ def status(given: Given, as_json: bool) -> None:
     Example:
       streamlearn status --state my-state
     """
-    state = open_state(given)
-    with state.journal() as journal:
-        fields = {**state_status(journal.head(), state.settings), "daemon": None}
+    if client := running_daemon(given, timeout=None if given.get("connect") else PATIENCE):
+        with client:
+            fields = client.status()
+    else:
+        fields = _from_journal(given)
     if as_json:
         write_json([fields])
     else:
         write_lines(_for_people(fields))
+
+
+def _from_journal(given: Given) -> dict[str, Any]:
+    from streamlearn.store.status import state_status
+
+    state = open_state(given)
+    with state.journal() as journal:
+        return {**state_status(journal.head(), state.settings), "daemon": None}
 
 
 def _for_people(fields: dict[str, Any]) -> list[str]:
@@ -37,7 +49,7 @@ def _for_people(fields: dict[str, Any]) -> list[str]:
         if name in ("tokens", "k", "l") or (value and value != getattr(DEFAULTS, name, None))
     }
     rows = list(
-        _rows({**fields, "settings": settings, "daemon": fields["daemon"] or "not running"})
+        _rows({**fields, "settings": settings, "daemon": fields["daemon"] or "none is answering"})
     )
     width = max(len(name) for name, _ in rows)
     return [f"{name:{width}}  {value}".rstrip() for name, value in rows]

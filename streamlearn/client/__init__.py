@@ -1,1 +1,1 @@
-"""Talking to a daemon."""
+"""Clients of a running daemon: `blocking.Client`, `aio.AsyncClient`, and ready-made oracles."""

@@ -15,9 +15,10 @@ waiting for those.
 import threading
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import dataclass, field
 from math import inf
 from time import monotonic
 from typing import Any, NamedTuple, TypeVar
@@ -25,50 +26,59 @@ from typing import Any, NamedTuple, TypeVar
 from streamlearn.daemon.keeper import Keeper
 from streamlearn.daemon.recorder import Entry, Observer, Recorder, Work
 from streamlearn.errors import StreamlearnError
-from streamlearn.store.journal import STREAMS_KEPT, Head
+from streamlearn.store.journal import STREAMS_KEPT, Head, JournalError
 from streamlearn.store.model import Model, Step
 from streamlearn.store.state import State
+from streamlearn.text.lines import Lines, Refusal
+from streamlearn.text.notation import Notation, Parsed
 
 T = TypeVar("T")
 
 ROUND = 0.04  # seconds for one slice from every lane
 SHORTEST_SLICE = 0.002
-LARGEST_SLICE = 2048  # items
+FIRST_SLICE, LARGEST_SLICE = 32, 2048  # texts
 
 
 class Resend(NamedTuple):
-    """Where a batch stands in a client's stream, so that none of it is counted twice."""
+    """Says that the numbers of a batch are positions in a client's stream, from start to stop."""
 
     stream: str
     start: int
     stop: int
-    positions: Sequence[int]  # of each item
 
 
-class Outcome(NamedTuple):
-    """What became of a batch, by index among its items."""
+@dataclass
+class Outcome:
+    """What became of a batch, by the numbers of its texts. One with no item is nowhere."""
 
-    resent: set[int]
-    failures: dict[int, str]
-    refusals: dict[int, str]
+    refusals: list[Refusal]
+    verdicts: dict[int, str] = field(default_factory=dict)
+    reasons: dict[int, str] = field(default_factory=dict)  # why the hypothesis did not accept it
+    version: int = 0  # that checked the last of them
 
 
-class _Job(NamedTuple):
+@dataclass
+class _Job:
     slices: Generator[None, None, Any]
     future: Future[Any]
     writes: bool
     settled: bool  # whether it needs the journal to be level with the learner
+    spent: float = 0.0  # seconds, on its last turn
 
 
 class Pipeline:
-    def __init__(self, model: Model, state: State | None, observer: Observer) -> None:
-        self.model, self.state, self._observer = model, state, observer
+    def __init__(
+        self, model: Model, notation: Notation, state: State | None, observer: Observer
+    ) -> None:
+        self.model, self.notation, self.state, self._observer = model, notation, state, observer
         self._changed = threading.Condition()
         self._lanes: dict[Hashable, deque[_Job]] = {}
         self._unanswered: set[Future[Any]] = set()
         self._closing = False
         self._error: BaseException | None = None
-        self._size = 1  # of the next slice
+        self._abandoned = False
+        self._spent = 0.0  # by the job in hand, on its last turn
+        self._quiet = 0  # items since the last failure
         self._work: list[Work] = []  # for the recorder, from the slice in hand
         self.recorder = Recorder(state, observer, self._changed, self._fail)
         self.keeper = Keeper(state, model, self.recorder) if state else None
@@ -81,18 +91,24 @@ class Pipeline:
         """What is durable."""
         return self.recorder.head
 
+    @property
+    def broken(self) -> bool:
+        return self._error is not None
+
     def depths(self) -> dict[str, int]:
         with self._changed:
             batches = sum(map(len, self._lanes.values()))
             return {"batches": batches, "commits": self.recorder.backlog}
 
-    def learn(
-        self, lane: Hashable, items: Sequence[Any], resend: Resend | None = None
-    ) -> Future[Outcome]:
-        return self._submit(lane, self._learning(items, resend), writes=True)
+    def learn(self, lane: Hashable, lines: Lines, resend: Resend | None = None) -> Future[Outcome]:
+        return self._submit(lane, self._learning(lines, resend), writes=True)
 
-    def check(self, lane: Hashable, items: Sequence[Any]) -> Future[list[str | None]]:
-        return self._submit(lane, self._checking(items), writes=False)
+    def check(self, lane: Hashable, lines: Lines) -> Future[Outcome]:
+        return self._submit(lane, self._checking(lines), writes=False)
+
+    def abandon(self) -> None:
+        """Let each batch end where it is. Its outcome has no verdict for the rest."""
+        self._abandoned = True
 
     def apply(
         self, lane: Hashable, action: Callable[[Any], Step], *, settled: bool = False
@@ -161,23 +177,26 @@ class Pipeline:
                         return self.keeper.do_chore
                 # Whatever needs the journal level gets it, as other writers are held back.
                 hold = wait <= 0 or any(jobs[0].settled for jobs in self._lanes.values())
-                for lane, (job, *_) in self._lanes.items():
-                    if not job.writes or level or (self.recorder.has_room and not hold):
+                for lane, jobs in self._lanes.items():
+                    if not jobs[0].writes or level or (self.recorder.has_room and not hold):
                         return lambda: self._take_turn(lane)
                 self._changed.wait(wait if 0 < wait < inf else None)
         return None
 
     def _take_turn(self, lane: Hashable) -> None:
-        job, done = self._lanes[lane][0], True
+        job, done, started = self._lanes[lane][0], True, monotonic()
+        self._spent = job.spent
         try:
             next(job.slices)
-            done = False
+            job.spent, done = monotonic() - started, False
         except StopIteration as end:
             result = end.value
             if job.writes:
                 self._work.append(lambda: self._answer(job.future, result))
             else:
                 self._answer(job.future, result)
+        except JournalError:
+            raise
         except StreamlearnError as error:
             self._answer(job.future, None, error)
         with self._changed:
@@ -196,63 +215,72 @@ class Pipeline:
         yield from ()
         return call(self.model)
 
-    def _checking(self, items: Sequence[Any]) -> Generator[None, None, list[str | None]]:
-        verdicts: list[str | None] = []
-        size = 16
-        while True:
-            started = monotonic()
-            verdicts += self.model.check(items[len(verdicts) : len(verdicts) + size])
-            if len(verdicts) == len(items):
-                return verdicts
-            size = self._paced(size, size, started)
-            yield
+    def _slices(self, lines: Lines, learning: bool) -> Iterator[tuple[Parsed, int | None]]:
+        """A batch in slices, each with the number of the next one's first text.
 
-    def _learning(
-        self, items: Sequence[Any], resend: Resend | None
-    ) -> Generator[None, None, Outcome]:
-        outcome, start = Outcome(set(), {}, {}), 0
-        while True:
-            if resend:
-                stored = bisect_left(resend.positions, self._streams.get(resend.stream, 0))
-                outcome.resent.update(range(start, stored))
-                start = max(start, stored)
-            started, version = monotonic(), self.model.version
-            piece = items[start : start + self._size]
-            step = self.model.learn(piece)
-            outcome.failures.update(_shifted(step.failures, start))
-            outcome.refusals.update(_shifted(step.refusals, start))
-            stop = start + len(piece)
-            whole = start + min(step.refusals, default=len(piece))
-            self._record(step, self._advance(resend, start, whole) if resend else {})
-            if self.keeper and self.keeper.wants_every_version and self.model.version != version:
-                self._size = 1
-            else:
-                self._size = self._paced(self._size, len(piece), started)
-            if stop == len(items):
-                return outcome
-            start = stop
-            yield
-
-    def _advance(self, resend: Resend, start: int, stop: int) -> dict[str, int]:
-        """Note that the items from `start` up to `stop` are taken.
-
-        A stream's position never passes a gap, such as a sentence refused for lack of memory: what
-        lies beyond is not known to be stored, so a resend of it is tried again.
+        Texts are parsed only here, as their items take many times the memory. The caller handles
+        one slice a turn, and the length of that turn sets the size of the next.
         """
-        position = self._streams.pop(resend.stream, resend.start)
-        if position >= (resend.positions[start - 1] + 1 if start else resend.start):
-            reached = resend.positions[stop] if stop < len(resend.positions) else resend.stop
-            position = max(position, reached)
-        self._streams[resend.stream] = position
+        start, size, more = 0, FIRST_SLICE, True
+        while more and not self._abandoned:
+            if learning and self.keeper and self.keeper.wants_every_version:
+                size = min(size, self._quiet + 1)
+            stop = min(start + size, len(lines.texts))
+            more = stop < len(lines.texts)
+            piece = Lines(lines.numbers[start:stop], lines.texts[start:stop], [])
+            yield self.notation.parse(piece), lines.numbers[stop] if more else None
+            allowed = max(SHORTEST_SLICE, ROUND / max(1, len(self._lanes)))
+            fits = int(size * allowed / max(self._spent, 1e-6))
+            start, size = stop, max(1, min(fits, 2 * size, LARGEST_SLICE))
+
+    def _checking(self, lines: Lines) -> Generator[None, None, Outcome]:
+        outcome = Outcome(list(lines.refusals))
+        for parsed, following in self._slices(lines, learning=False):
+            for number, reason in zip(parsed.numbers, self.model.check(parsed.items), strict=True):
+                outcome.verdicts[number] = "rejected" if reason else "accepted"
+                if reason:
+                    outcome.reasons[number] = reason
+            outcome.refusals.extend(parsed.refusals)
+            outcome.version = self.model.version
+            if following is not None:
+                yield
+        return outcome
+
+    def _learning(self, lines: Lines, resend: Resend | None) -> Generator[None, None, Outcome]:
+        outcome = Outcome(list(lines.refusals))
+        reached = resend.start if resend else 0
+        for (numbers, _, items, refusals), following in self._slices(lines, learning=True):
+            if resend and (stored := bisect_left(numbers, self._streams.get(resend.stream, 0))):
+                outcome.verdicts.update(dict.fromkeys(numbers[:stored], "resent"))
+                numbers, items = numbers[stored:], items[stored:]
+            step = self.model.learn(items)
+            self._quiet = 0 if step.failures else self._quiet + len(items)
+            outcome.verdicts.update(dict.fromkeys(numbers, "accepted"))
+            for index, reason in step.failures.items():
+                outcome.verdicts[numbers[index]] = "failed"
+                outcome.reasons[numbers[index]] = reason
+            late = [Refusal(numbers[index], cause) for index, cause in step.refusals.items()]
+            outcome.refusals.extend(refusals + late)
+            streams = {}
+            if resend:
+                begun, reached = reached, resend.stop if following is None else following
+                streams = self._advance(resend.stream, begun, min(late).line if late else reached)
+            self._record(step, streams)
+            if following is not None:
+                yield
+        return outcome
+
+    def _advance(self, stream: str, start: int, stop: int) -> dict[str, int]:
+        """Note that a stream's positions from `start` up to `stop` are taken.
+
+        Its position never passes a gap, such as a sentence refused for lack of memory: what lies
+        beyond is not known to be stored, so a resend of it is tried again.
+        """
+        position = self._streams.pop(stream, start)
+        self._streams[stream] = position = max(position, stop) if position >= start else position
         if len(self._streams) > STREAMS_KEPT:
             del self._streams[next(iter(self._streams))]
-        return {resend.stream: position}
-
-    def _paced(self, size: int, done: int, started: float) -> int:
-        """The size of the next slice, after `done` items of a slice of `size`."""
-        allowed = max(SHORTEST_SLICE, ROUND / max(1, len(self._lanes)))
-        fits = int(done * allowed / max(monotonic() - started, 1e-6)) if done else size
-        return max(1, min(fits, max(size, 2 * done), LARGEST_SLICE))
+        return {stream: position}
 
     def _record(self, step: Step, streams: Mapping[str, int]) -> None:
         model = self.model
@@ -276,7 +304,3 @@ class Pipeline:
                 self._answer(future, None, self._error)
             self._changed.notify_all()
         self._observer.failed(error)
-
-
-def _shifted(by_index: Mapping[int, str], offset: int) -> Iterator[tuple[int, str]]:
-    return ((index + offset, value) for index, value in by_index.items())

@@ -41,6 +41,9 @@ class Observer:
     def troubled(self, cause: str | None) -> None:
         """Commits have begun to fail for this reason; None when they work again."""
 
+    def signalled(self, number: int) -> None:
+        """A signal asks the process to stop. This comes on the event loop."""
+
     def failed(self, error: BaseException) -> None:
         """The pipeline has stopped for good. This may come on the learner's thread."""
 

@@ -1,11 +1,13 @@
 """What `learn` and `serve` share around the pipeline: the lock, signals, and a clean stop."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from time import monotonic
 from typing import Any, NamedTuple
 
 from streamlearn.daemon.pipeline import Pipeline
@@ -13,6 +15,7 @@ from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.sources import Stop
 from streamlearn.settings import Settings
 from streamlearn.store.kinds import notation, open_model
+from streamlearn.store.memory import spare_address_space
 from streamlearn.store.model import Model
 from streamlearn.store.state import State, hold
 
@@ -38,22 +41,28 @@ def run(
 ) -> int | None:
     """Run `job` with a pipeline, then drain and close that. Returns the signal that stopped it.
 
-    The first SIGINT or SIGTERM asks the job to end. A second ends the process at once, which is
-    safe, as nothing has been promised that is not durable.
+    The first SIGINT, SIGTERM or SIGHUP asks the job to end. A further Ctrl-C ends the process at
+    once, which is safe, as nothing has been promised that is not durable.
     """
-    caught: list[int] = []
+    caught: dict[int, float] = {}  # with when
 
     def on_signal(number: int, pipeline: Pipeline, stop: Stop) -> None:
         if caught:
-            os._exit(128 + number)
-        caught.append(number)
+            # `timeout` sends each signal twice, and that is not impatience.
+            if number == signal.SIGINT and monotonic() - min(caught.values()) > 0.2:
+                os._exit(128 + number)
+            return
+        caught[number] = monotonic()
         pipeline.recorder.give_up()
+        observer.signalled(number)
         stop.set()
 
     async def main() -> None:
-        pipeline, stop = Pipeline(learner.model, learner.state, observer), Stop()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, on_signal, number, pipeline, stop)
+        loop, stop = asyncio.get_running_loop(), Stop()
+        pipeline = Pipeline(learner.model, notation(learner.settings), learner.state, observer)
+        under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+        for number in [signal.SIGINT, signal.SIGTERM] + [signal.SIGHUP] * (not under_nohup):
+            loop.add_signal_handler(number, on_signal, number, pipeline, stop)
         try:
             await job(pipeline, stop)
         finally:
@@ -61,7 +70,11 @@ def run(
             await asyncio.to_thread(pipeline.close)
             stop.close()
 
+    spare_address_space()
     # The learner's thread takes the GIL back after each slice, and the default makes it wait 5 ms.
     sys.setswitchinterval(0.001)
+    # A slice makes thousands of tuples and no cycles, and the default collects after every 700.
+    gc.freeze()
+    gc.set_threshold(50_000)
     asyncio.run(main())
-    return caught[0] if caught else None
+    return next(iter(caught), None)

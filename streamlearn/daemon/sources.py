@@ -14,18 +14,21 @@ from typing import NamedTuple
 
 from aiostream import stream
 
+from streamlearn.daemon.peer import Peer
 from streamlearn.daemon.pipeline import Outcome, Pipeline
+from streamlearn.errors import InputError
+from streamlearn.protocol import Code, ProtocolError
 from streamlearn.settings import Settings
 from streamlearn.text.files import read_texts, source_name
-from streamlearn.text.lines import Refusal
-from streamlearn.text.notation import Notation, Parsed, TextReader
+from streamlearn.text.lines import Lines
+from streamlearn.text.notation import Notation, TextReader
 
-IN_FLIGHT = 3  # batches: one is being parsed, one learned and one committed
+IN_FLIGHT = 3  # batches: one waits, one is being learned and one committed
 
 
 class Batch(NamedTuple):
     source: str
-    parsed: Parsed
+    lines: Lines
     size: int  # in bytes of input
 
 
@@ -49,35 +52,33 @@ class Stop:
 async def feed(
     pipeline: Pipeline,
     batches: AsyncIterator[Batch],
-    stored: Callable[[Batch, list[Refusal]], None],
+    stored: Callable[[Batch, Outcome], None],
 ) -> None:
     """Learn a source to its end. `stored` hears of each batch, in order, once it is durable."""
     lane = object()
 
     async def learn(batch: Batch, *_: Batch) -> tuple[Batch, Outcome]:
-        return batch, await asyncio.wrap_future(pipeline.learn(lane, batch.parsed.items))
+        return batch, await asyncio.wrap_future(pipeline.learn(lane, batch.lines))
 
     outcomes = stream.combine.amap(
         stream.iterate(batches), learn, ordered=True, task_limit=IN_FLIGHT
     )
     async with outcomes.stream() as learned:
         async for batch, outcome in learned:
-            numbers = batch.parsed.numbers
-            late = [Refusal(numbers[index], cause) for index, cause in outcome.refusals.items()]
-            stored(batch, sorted(batch.parsed.refusals + late))
+            stored(batch, outcome)
 
 
 async def file_batches(
     paths: Sequence[str], notation: Notation, settings: Settings, stop: Stop
 ) -> AsyncIterator[Batch]:
-    """The files, one after another. They are read and parsed on a thread of their own."""
+    """The files, one after another. They are read on a thread of their own."""
 
     def read() -> Iterator[Batch]:
         for path in paths:
             if not stop.event.is_set():
                 reader = TextReader(notation, settings)
                 for lines, size in read_texts(path, reader, stop.descriptor):
-                    yield Batch(source_name(path), notation.parse(lines), size)
+                    yield Batch(source_name(path), lines, size)
 
     batches, loop = read(), asyncio.get_running_loop()
     thread = ThreadPoolExecutor(1, "reader")
@@ -86,3 +87,24 @@ async def file_batches(
             yield batch
     finally:
         thread.shutdown(wait=False)
+
+
+async def socket_batches(
+    peer: Peer, first: bytes, notation: Notation, settings: Settings
+) -> AsyncIterator[Batch]:
+    """Plain lines, starting with the bytes `first`.
+
+    A sender that died looks just like one that finished, so a last line with no end is refused.
+    """
+    reader, chunk = TextReader(notation, settings), first or await peer.read()
+    if chunk[:2] in (b"\x94\x00", b"\x93\x02"):
+        raise ProtocolError(Code.MALFORMED, "this socket takes plain lines, not msgpack-rpc")
+    while chunk:
+        try:
+            lines = reader.feed(chunk)
+        except InputError as error:
+            raise ProtocolError(Code.MALFORMED, str(error)) from None
+        yield Batch(peer.name, lines, len(chunk))
+        chunk = await peer.read()
+    why = "the daemon is stopping" if peer.stopped else "the connection ended inside it"
+    yield Batch(peer.name, reader.cut_off(why), 0)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from streamlearn.settings import MiB, Settings
 
+_M_ARENA_MAX = -8
 _OVERHEAD = 100 * MiB  # the interpreter, queues and buffers
 # The rest is not all the learner's: a growing table is briefly there twice, a snapshot copies the
 # rules, and a restart has the checkpoint mapped beside what it loads.
@@ -23,6 +24,15 @@ def memory_limit(settings: Settings) -> int:
 def learner_room(limit: int) -> int:
     """What a learner may hold and owe in a process that has to stay within `limit`."""
     return int(max(limit - _OVERHEAD, limit / 4) * _LEARNER_SHARE)
+
+
+def spare_address_space() -> None:
+    """Under `ulimit -v`, keep glibc from reserving 64 MiB of the limit for each thread."""
+    if resource.getrlimit(resource.RLIMIT_AS)[0] > 0 and sys.platform == "linux":
+        import ctypes
+
+        if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+            set_option(_M_ARENA_MAX, 1)
 
 
 def resident_memory() -> int:

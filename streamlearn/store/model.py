@@ -39,6 +39,9 @@ class Model(Protocol):
     def finish(self) -> Step:
         """The input of `learn` has come to its proper end."""
 
+    def forget(self, items: Sequence[Any]) -> Step:
+        """Withdraw items, making one version. The journal has all earlier steps."""
+
     def check(self, items: Sequence[Any]) -> Sequence[str | None]:
         """For each item, why the hypothesis rejects it, or None."""
 

@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from streamlearn.errors import InputError
 from streamlearn.grammar.table import MARKS, Phrase
 from streamlearn.settings import MiB, Settings
-from streamlearn.sgl.changes import Change, Lesson
-from streamlearn.store import checkpoint
+from streamlearn.sgl.changes import Change, Lesson, Reason
+from streamlearn.store import checkpoint, withdrawal
 from streamlearn.store.events import Event
 from streamlearn.store.memory import learner_room, memory_limit
 from streamlearn.store.model import Step
 from streamlearn.store.snapshots import column
 from streamlearn.store.state import State
-from streamlearn.store.versions import Rebuilt, new_learner, rebuild
+from streamlearn.store.versions import WITHDRAWN, Rebuilt, new_learner, rebuild
 from streamlearn.text.tokens import separator
 
 
@@ -43,7 +44,8 @@ class SentenceModel:
         Nothing is journalled until then: a sentence that was stored but neither checked nor folded
         would break the rule that the hypothesis accepts every stored sentence.
         """
-        self._unchecked, self._count_before = [], self.learner.count
+        self._count_before, self._status_before = self.learner.count, self.status()
+        self._unchecked = []
 
     def learn(self, items: Sequence[Phrase]) -> Step:
         learner = self.learner
@@ -86,6 +88,27 @@ class SentenceModel:
             events=self.events([change._replace(sentence=self._last or change.sentence)]),
         )
 
+    def forget(self, items: Sequence[Phrase]) -> Step:
+        if not items or not self.state:
+            raise InputError("name a sentence to withdraw")
+        with self.state.journal() as journal:
+            found = withdrawal.find(journal, self.withdrawn, items)
+            for sentence in items:
+                if sentence not in found:
+                    raise InputError(
+                        f"{self._join(sentence)!r} is not among the sentences that were fed, so"
+                        " nothing was withdrawn; if it is accepted, `streamlearn why` says why"
+                    )
+            # The old learner goes first, as there may be no room for two.
+            self.learner = learner = new_learner(self.settings)
+            withdrawal.relearn(learner, journal, list(found.values()))
+        self.withdrawn += found.values()
+        last = Change(learner.version, learner.count, items[-1], Reason.BATCH, (), 0, (), 0)
+        [event] = self.events([last._replace(folded=learner.folded)])
+        event |= {"reason": withdrawal.REASON, "withdrawn": list(map(self._join, found))}
+        notes = [(WITHDRAWN, (learner.version, number)) for number in found.values()]
+        return Step(notes=notes, events=[event])
+
     def check(self, items: Sequence[Phrase]) -> Sequence[str | None]:
         return self.learner.check_many(items)
 
@@ -111,6 +134,8 @@ class SentenceModel:
         return self._join([token for token in phrase if token not in MARKS])
 
     def status(self) -> dict[str, Any]:
+        if self._unchecked is not None:
+            return self._status_before
         learner = self.learner
         return {
             "distinct": learner.distinct,

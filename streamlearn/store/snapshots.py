@@ -9,8 +9,9 @@ import sys
 import zlib
 from array import array
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgpack
 
@@ -79,6 +80,17 @@ def is_whole(path: Path) -> bool:
             return file.tell() > 0 and file.read() == checksum.to_bytes(4)
     except OSError:
         return False
+
+
+def open_whole(folder: Path, version: int) -> BinaryIO:
+    path = snapshot_path(folder, version)
+    with suppress(FileNotFoundError):
+        if is_whole(path):
+            return path.open("rb")
+    if path.exists():
+        raise SnapshotError(f"the snapshot of version {version} is torn or corrupt")
+    kept = ", ".join(map(str, versions(folder))) or "none"
+    raise SnapshotError(f"there is no snapshot of version {version}; those kept are: {kept}")
 
 
 def loads(data: bytes) -> dict[str, Any]:

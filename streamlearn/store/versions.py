@@ -98,7 +98,8 @@ def _load(
     if facts["version"] > version or facts["withdrawn"] != withdrawn:
         return None
     try:
-        return with_open_classes(Learner.load(saved.parts), state.settings, saved.parts)
+        learner = Learner.load(saved.parts, work_limit=state.settings.max_work or WORK_LIMIT)
+        return with_open_classes(learner, state.settings, saved.parts)
     except ValueError:
         checkpoint.discard(state.checkpoint, "another release wrote it")
         return None

@@ -20,8 +20,9 @@ codecs.register_error("streamlearn", lambda error: (_GARBLED, error.end))
 
 
 class Refusal(NamedTuple):
-    line: int
+    line: int  # where the text starts
     cause: str
+    below: int = 0  # how many lines further down the fault is, in a text of several
 
 
 class Lines(NamedTuple):

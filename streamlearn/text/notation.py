@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 
 from streamlearn.errors import InputError
 from streamlearn.settings import Settings
-from streamlearn.text.lines import Lines, LineSplitter, Refusal
+from streamlearn.text.lines import Lines, LineSplitter, Refusal, clean
 from streamlearn.text.message import picking
 from streamlearn.text.tokens import tokenizer
 
@@ -72,6 +72,24 @@ class Notation(NamedTuple):
             lines.refusals,
         )
 
+    def parse_all(self, lines: Lines) -> list[Any]:
+        """The items of texts that are taken together or not at all."""
+        parsed = self.parse(lines)
+        if parsed.refusals:
+            raise InputError(parsed.refusals[0].cause)
+        return parsed.items
+
+    def receive(self, texts: list[str], start: int, limit: int) -> Lines:
+        """Texts that came ready cut, numbered from `start`, held to the rules for lines."""
+        numbers, whole = range(start, start + len(texts)), "".join(texts)
+        if not self.one_line or not ("\n" in whole or "\r" in whole):
+            return clean(numbers, texts, limit)
+        texts = [text.rstrip("\r\n") for text in texts]
+        broken = {n for n, text in enumerate(texts, start) if "\n" in text or "\r" in text}
+        lines = clean(numbers, ["" if n in broken else texts[n - start] for n in numbers], limit)
+        cause = "it holds a line break; send each line as a string of its own"
+        return lines._replace(refusals=lines.refusals + [Refusal(n, cause) for n in broken])
+
     def _parse_singly(self, lines: Lines) -> tuple[list[Any], list[Refusal]]:
         items, refusals = [], []
         for number, text in zip(lines.numbers, lines.texts, strict=True):
@@ -80,7 +98,7 @@ class Notation(NamedTuple):
             except InputError as error:
                 items.append(None)
                 offset = error.offset if isinstance(error, BlockError) else 0
-                refusals.append(Refusal(number + offset, str(error)))
+                refusals.append(Refusal(number, str(error), offset))
         return items, refusals
 
 

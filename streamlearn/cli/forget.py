@@ -1,0 +1,68 @@
+"""`streamlearn forget`."""
+
+import click
+
+from streamlearn.cli.options import Given, json_option, open_state, with_settings
+from streamlearn.cli.reach import running_daemon
+from streamlearn.cli.render import write_log
+from streamlearn.errors import InputError, StreamlearnError
+from streamlearn.settings import Settings
+from streamlearn.store.events import Event, encode
+from streamlearn.text.files import STDIN, check_paths, read_texts, source_name
+from streamlearn.text.notation import Notation, TextReader
+
+
+@click.command()
+@with_settings("state", "connecting", "token", "input")
+@click.option(
+    "--file", metavar="FILE", help="Withdraw each line of this file; - is standard input."
+)
+@json_option
+@click.argument("sentences", nargs=-1, metavar="[SENTENCE]...")
+def forget(given: Given, file: str | None, as_json: bool, sentences: tuple[str, ...]) -> None:
+    """Withdraw sentences that should never have been fed.
+
+    This makes one new version, with the language of a run that never had them. It is no erasure:
+    older versions stay, and so does the text. With no SENTENCE or --file it reads standard input.
+
+    \b
+    Example:
+      streamlearn forget --state my-state 'the the man died.'
+    """
+    texts = [text.encode(errors="surrogateescape").decode(errors="replace") for text in sentences]
+    if file or not sentences:
+        texts += _read(check_paths([file or STDIN])[0], Settings(**given))
+    if client := running_daemon(given):
+        with client:
+            event = client.forget(texts)
+    else:
+        event = _forget_here(given, texts)
+    write_log(encode([event]), as_json)
+
+
+def _read(path: str, settings: Settings) -> list[str]:
+    texts = []
+    for lines, _ in read_texts(path, TextReader(Notation(str), settings)):
+        for line, cause, _ in lines.refusals:
+            raise InputError(f"{source_name(path)}:{line}: {cause}; nothing was withdrawn")
+        texts += lines.texts
+    return texts
+
+
+def _forget_here(given: Given, texts: list[str]) -> Event:
+    from streamlearn.daemon.pipeline import Pipeline
+    from streamlearn.daemon.recorder import Observer
+    from streamlearn.store.kinds import notation, open_model
+    from streamlearn.store.state import hold
+
+    with hold(open_state(given).path, given) as state:
+        written = notation(state.settings)
+        items = written.parse_all(written.receive(texts, 0, state.settings.max_line))
+        pipeline = Pipeline(open_model(state.settings, state), written, state, Observer())
+        try:
+            step = pipeline.apply(None, lambda model: model.forget(items), settled=True).result()
+        except StreamlearnError:
+            pipeline.close()
+            raise
+        pipeline.close()  # not after Ctrl-C, which must not wait for the job
+    return next(iter(step.events))

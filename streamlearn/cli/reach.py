@@ -1,0 +1,33 @@
+"""How a command finds the daemon of a state, and does without one."""
+
+from typing import Any
+
+from streamlearn.address import read_token
+from streamlearn.cli.options import Given
+from streamlearn.client.blocking import Client
+from streamlearn.client.common import Daemon, Disconnected, Hello
+from streamlearn.protocol import ProtocolError
+from streamlearn.settings import Settings, recall
+
+
+def daemon(given: Given) -> Daemon:
+    token = read_token(given["token_file"]) if given.get("token_file") else None
+    return Daemon.at(given.get("state"), given.get("connect"), token)
+
+
+def running_daemon(given: Given, timeout: float | None = None) -> Client | None:
+    """A client, or None if the state has to be read instead. With --connect there is no choice."""
+    where = daemon(given)
+    try:
+        client = Client(where, timeout)
+    except (Disconnected, ProtocolError):
+        if given.get("connect"):
+            raise
+        return None
+    settings_of(client.hello, given)
+    return client
+
+
+def settings_of(hello: Hello, given: dict[str, Any]) -> Settings:
+    """The settings for talking to a daemon. Flags must not contradict its state."""
+    return recall(given, hello.settings)

@@ -1,0 +1,57 @@
+"""`streamlearn serve`."""
+
+import os
+import signal
+from contextlib import suppress
+from functools import partial
+
+import click
+
+from streamlearn import diagnostics
+from streamlearn.address import Address
+from streamlearn.cli.options import Given, files_argument, json_option, state_path, with_settings
+from streamlearn.cli.render import write_log
+from streamlearn.daemon.listeners import listening
+from streamlearn.daemon.outlet import unblocked_diagnostics
+from streamlearn.daemon.running import Opened, run
+from streamlearn.daemon.server import Server
+from streamlearn.store.kinds import open_model
+from streamlearn.store.state import hold
+from streamlearn.text.files import check_paths
+
+
+@click.command()
+@with_settings("state", "language", "input", "learning", "serving", "token")
+@json_option
+@files_argument
+def serve(given: Given, as_json: bool, files: tuple[str, ...]) -> None:
+    """Learn from clients, files and standard input at once, until stopped.
+
+    Clients find it from --state. It prints each change as `learn` does. SIGTERM or Ctrl-C makes it
+    learn what it has received, write a snapshot and exit.
+
+    \b
+    Example:
+      tail -F app.log | streamlearn serve --state my-state --listen-text unix:lines.sock
+    """
+    paths = check_paths(files) if files or _may_read_stdin() else []
+    for address in (*given.get("listen", ()), *given.get("listen_text", ())):
+        Address.parse(address)  # a slip here should not leave a state behind
+    with (
+        hold(state_path(given), given) as state,
+        listening(state) as listeners,
+        unblocked_diagnostics(),
+    ):
+        server = Server(state, listeners, paths, partial(write_log, as_json=as_json))
+        model = open_model(state.settings, state)
+        run(Opened(state.settings, state, model), server, server.serve)
+        diagnostics.info("stopped", version=model.version, sentences=model.count)
+
+
+def _may_read_stdin() -> bool:
+    """Not if it is closed, nor if it is the terminal of a shell that has us in the background."""
+    signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # sent there later, we get an error, not a halt
+    with suppress(OSError):
+        os.fstat(0)
+        return not os.isatty(0) or os.tcgetpgrp(0) == os.getpgrp()
+    return False

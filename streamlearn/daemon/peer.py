@@ -1,0 +1,73 @@
+"""One accepted socket, whichever protocol it speaks."""
+
+import asyncio
+import socket
+from contextlib import suppress
+
+from streamlearn.daemon.outlet import PATIENCE
+from streamlearn.protocol import CHUNK
+
+# After a stop: more than the kernel and asyncio can hold, so all that had been sent is read.
+LAST_BYTES = 1 << 20
+
+
+class Peer:
+    def __init__(
+        self, name: str, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        self.name, self._reader, self._writer = name, reader, writer
+        self.stopped = False
+        self._left = LAST_BYTES
+
+    async def read(self) -> bytes:
+        """The next chunk, or nothing at the end, however that came about."""
+        await asyncio.sleep(0)  # a read from a full buffer would give no other peer a turn
+        try:
+            chunk = await self._reader.read(CHUNK) if self._left > 0 else b""
+        except OSError:
+            return b""
+        self._left -= len(chunk) if self.stopped else 0
+        return chunk
+
+    def write(self, data: bytes) -> None:
+        if not self._writer.is_closing():
+            self._writer.write(data)
+
+    @property
+    def gone(self) -> bool:
+        return self._writer.is_closing()
+
+    @property
+    def behind(self) -> bool:
+        """Whether so much is unread that `drain` would wait."""
+        transport = self._writer.transport
+        return transport.get_write_buffer_size() > transport.get_write_buffer_limits()[1]
+
+    async def drain(self) -> None:
+        with suppress(OSError):
+            await self._writer.drain()
+
+    def stop(self) -> None:
+        """Let the input end after what has already arrived."""
+        self.stopped = True
+        with suppress(OSError):
+            self._writer.get_extra_info("socket").shutdown(socket.SHUT_RD)
+
+    async def refuse(self, last_words: bytes) -> None:
+        """Say why we hang up. Closing on unread input would reset the socket and lose the words."""
+        self.write(last_words)
+        with suppress(OSError):  # a timeout is one too
+            self._writer.write_eof()
+            async with asyncio.timeout(PATIENCE):
+                while await self.read():
+                    pass
+
+    async def close(self) -> None:
+        """Close once what was written has gone out, or the peer has stalled."""
+        self._writer.close()
+        with suppress(OSError):
+            await asyncio.wait_for(self._writer.wait_closed(), PATIENCE)
+        self.abort()
+
+    def abort(self) -> None:
+        self._writer.transport.abort()

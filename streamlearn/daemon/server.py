@@ -1,0 +1,185 @@
+"""The daemon: its sources, its clients and its standard output around one pipeline.
+
+Everything here runs on the event loop, which never waits on the learner or the disk. A stop goes in
+this order: no new connections; each source ends after what has reached us; all that is learned and
+acknowledged; followers get the last changes, unless they have stalled.
+"""
+
+import asyncio
+import os
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import aclosing, nullcontext
+from functools import partial
+from time import monotonic
+from typing import Any
+
+from streamlearn import diagnostics
+from streamlearn.daemon.changes import Changes, taken
+from streamlearn.daemon.clients import Clients
+from streamlearn.daemon.listeners import BACKLOG, Listener, daemon_token
+from streamlearn.daemon.methods import CommonMethods
+from streamlearn.daemon.outlet import PATIENCE, Outlet
+from streamlearn.daemon.peer import Peer
+from streamlearn.daemon.pipeline import Outcome, Pipeline
+from streamlearn.daemon.recorder import Observer
+from streamlearn.daemon.service import Service
+from streamlearn.daemon.sources import Batch, Stop, feed, file_batches, socket_batches
+from streamlearn.store.journal import Head, Page
+from streamlearn.store.memory import memory_limit, resident_memory
+from streamlearn.store.state import State
+from streamlearn.store.status import state_status
+from streamlearn.text.files import file_size
+
+RATE_WINDOW = 10  # seconds
+OPEN_FILES = 16  # regular files that are read at once
+
+
+def own_services(state: State, pipeline: Pipeline) -> list[Service]:
+    """What this kind of learner adds to the common methods. This is called on the event loop."""
+    return []
+
+
+class Server(Observer):
+    patient = True
+
+    def __init__(
+        self,
+        state: State,
+        listeners: Sequence[Listener],
+        paths: Sequence[str],
+        show: Callable[[bytes], None],
+    ) -> None:
+        """`show` prints encoded events, and may block."""
+        self._state, self._settings = state, state.settings
+        self._listeners, self._paths, self._show = listeners, paths, show
+        tcp = any(listener.address.is_tcp for listener in listeners)
+        self._token = daemon_token(state) if tcp else ""
+        self._memory_limit = memory_limit(state.settings)
+        self._refusals = diagnostics.Refusals()
+        self._started = monotonic()
+        self._history: deque[tuple[float, Head]] = deque(maxlen=RATE_WINDOW + 1)
+
+    async def serve(self, pipeline: Pipeline, stop: Stop) -> None:
+        self._loop, self._pipeline, self._stop = asyncio.get_running_loop(), pipeline, stop
+        self._loop.set_exception_handler(_report_fault)
+        self._changes = Changes(self._state)
+        self._services = [
+            CommonMethods(self._state, pipeline, self._changes, self._refusals, self._status),
+            *own_services(self._state, pipeline),
+        ]
+        self._clients = clients = Clients(
+            self._settings, self._token, self._services, self._read_socket, self._refusals
+        )
+        printer, ticker = asyncio.create_task(self._print()), asyncio.create_task(self._tick())
+        diagnostics.info("serving", version=pipeline.head.version, **self._addresses())
+        servers = [
+            await asyncio.start_server(
+                partial(clients.accept, listener), sock=listener.socket, backlog=BACKLOG
+            )
+            for listener in self._listeners
+        ]
+        turns = asyncio.Semaphore(OPEN_FILES)
+        files = asyncio.gather(*[self._read_file(path, turns) for path in self._paths])
+        await stop.event.wait()
+
+        diagnostics.info("stopping: learning what has been received")
+        await asyncio.sleep(0.01)  # whoever has connected and is still queued gets accepted
+        for server in servers:
+            server.close()
+        for service in self._services:
+            service.stopping()
+        await asyncio.gather(files, clients.drain())
+        self._changes.end()
+        await asyncio.wait([printer, *clients.tasks], timeout=PATIENCE)
+        for task in (printer, ticker, *clients.tasks):
+            task.cancel()
+        await asyncio.wait([printer, ticker, *clients.tasks])
+        self._refusals.sum_up()
+        self._changes.close()
+
+    # These three are called on other threads.
+
+    def committed(self, head: Head, page: Page | None) -> None:
+        self._loop.call_soon_threadsafe(self._committed, head, page)
+
+    def troubled(self, cause: str | None) -> None:
+        for service in self._services:
+            self._loop.call_soon_threadsafe(service.troubled, cause)
+
+    def failed(self, error: BaseException) -> None:
+        self._loop.call_soon_threadsafe(self._stop.set)
+
+    def _committed(self, head: Head, page: Page | None) -> None:
+        if page:
+            self._changes.add(page)
+        for service in self._services:
+            service.committed(head)
+
+    async def _print(self) -> None:
+        outlet = Outlet("stdout")
+        try:
+            async with aclosing(self._changes.follow()) as runs:
+                async for lines in runs:
+                    printed = asyncio.wrap_future(outlet.submit(partial(self._show, lines)))
+                    await taken(printed, "the reader of standard output")
+        except OSError as error:
+            diagnostics.warning(f"cannot print changes: {error.strerror}; learning goes on")
+
+    async def _read_file(self, path: str, turns: asyncio.Semaphore) -> None:
+        # A pipe may never end, so it neither waits for a turn nor keeps others from one.
+        async with nullcontext() if file_size(path) is None else turns:
+            notation = self._pipeline.notation
+            await self._feed(file_batches([path], notation, self._settings, self._stop))
+
+    async def _read_socket(self, peer: Peer, first: bytes) -> None:
+        await self._feed(socket_batches(peer, first, self._pipeline.notation, self._settings))
+
+    async def _feed(self, batches: AsyncIterator[Batch]) -> None:
+        def stored(batch: Batch, outcome: Outcome) -> None:
+            self._refusals.report(batch.source, outcome.refusals)
+
+        try:
+            await feed(self._pipeline, batches, stored)
+        except Exception:
+            if not self._pipeline.broken:  # if it is, closing it says why
+                raise
+
+    async def _tick(self) -> None:
+        while True:
+            self._history.append((monotonic(), self._pipeline.head))
+            self._refusals.tick()
+            await asyncio.sleep(1)
+
+    def _addresses(self) -> dict[str, list[str]]:
+        return {
+            name: [str(one.address) for one in self._listeners if one.text == text]
+            for name, text in (("listen", False), ("listen_text", True))
+        }
+
+    def _status(self) -> dict[str, Any]:
+        head, now = self._pipeline.head, monotonic()
+        then, earlier = self._history[0]
+        seconds = max(now - then, 1e-3)
+        daemon = {
+            "pid": os.getpid(),
+            "uptime_seconds": round(now - self._started, 1),
+            **self._addresses(),
+            "sentences_per_second": round((head.sentences - earlier.sentences) / seconds, 1),
+            "versions_per_second": round((head.version - earlier.version) / seconds, 1),
+            "queued": self._pipeline.depths(),
+            "memory_bytes": resident_memory(),
+            "memory_limit_bytes": self._memory_limit,
+            "clients": self._clients.present["rpc"],
+            "text_clients": self._clients.present["text"],
+            "refused": self._refusals.count,
+            "trouble": self._pipeline.recorder.trouble,
+        }
+        for service in self._services:
+            daemon |= service.status()
+        return {**state_status(head, self._settings), "daemon": daemon}
+
+
+def _report_fault(_loop: object, context: dict[str, Any]) -> None:
+    """asyncio's own handler would write to standard error, and wait for it."""
+    diagnostics.error(f"{context['message']}: {context.get('exception')!r}")
