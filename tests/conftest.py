@@ -1,7 +1,10 @@
 import os
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+
+from tests.harness import Served
 
 DATA = os.environ.get("CORPORA")
 
@@ -12,3 +15,16 @@ def data():
     if not DATA:
         pytest.skip("CORPORA is not set")
     return Path(DATA).resolve()
+
+
+@pytest.fixture
+def state(tmp_path):
+    """A place for a state, with nothing there yet."""
+    return tmp_path / "state"
+
+
+@pytest.fixture
+def serve(state):
+    """Starts daemons on `state`, and kills those that are left."""
+    with ExitStack() as stack:
+        yield lambda *arguments, **more: stack.enter_context(Served(state, *arguments, **more))

@@ -4,7 +4,7 @@ import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -53,17 +53,16 @@ def hold(path: str | Path, given: Mapping[str, Any]) -> Iterator[State]:
         State(path, given)  # one that we refuse must stay untouched
     else:
         _make_folder(path)
-    with open(path / LOCK, "a+", opener=private) as lock:
+    with open(private(str(path / LOCK), os.O_RDWR | os.O_CREAT)) as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            lock.seek(0)
             raise StateInUse(
                 f"{path} is in use by process {lock.read(20).strip() or '?'}, and a state has one"
                 f" writer; if that is a daemon, `streamlearn send --state {path}` feeds it"
             ) from None
-        lock.truncate(0)
-        print(os.getpid(), file=lock, flush=True)
+        with suppress(OSError):  # on a full disk
+            os.pwrite(lock.fileno(), b"%-10d\n" % os.getpid(), 0)
         for litter in (*path.glob(f".*{PARTIAL}*"), *path.glob(f"snapshots/.*{PARTIAL}")):
             litter.unlink()
         if not (path / JOURNAL).exists():

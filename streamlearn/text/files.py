@@ -47,15 +47,17 @@ def read_texts(
 
     Reading ends early once the descriptor `stop` is readable, and nothing that was read is dropped.
     """
+    line = 1
     try:
         for chunk in _chunks(path, stop):
             if chunk is None:
                 yield reader.cut_off("reading was stopped"), 0
             else:
                 yield reader.feed(chunk), len(chunk)
+            line = reader.line
     except (OSError, InputError) as error:
         cause = error.strerror if isinstance(error, OSError) else None
-        yield Lines((), [], [Refusal(reader.line, f"{cause or error}; the rest was not read")]), 0
+        yield Lines((), [], [Refusal(line, f"{cause or error}; the rest was not read")]), 0
 
 
 def _chunks(path: str, stop: int | None) -> Iterator[bytes | None]:

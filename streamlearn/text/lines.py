@@ -18,6 +18,13 @@ BOM = "\ufeff"
 _GARBLED = "\udcff"
 codecs.register_error("streamlearn", lambda error: (_GARBLED, error.end))
 
+# Cut into lines, such input would have some pieces that pass for text.
+_NOT_UTF8 = {
+    codecs.BOM_UTF16_LE: "UTF-16, not UTF-8; give --encoding utf-16",
+    codecs.BOM_UTF16_BE: "UTF-16, not UTF-8; give --encoding utf-16",
+    b"\x1f\x8b": "compressed with gzip; pipe it through zcat",
+}
+
 
 class Refusal(NamedTuple):
     line: int  # where the text starts
@@ -98,10 +105,9 @@ class LineSplitter:
 
     def _decode(self, chunk: bytes, final: bool) -> str:
         if self._opening is not None and len(self._opening) < 2:
-            # Read as UTF-8, such a file would be cut inside characters, and some pieces would pass.
             self._opening += chunk[:2]
-            if self._opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                raise InputError("this is UTF-16, not UTF-8; give --encoding utf-16")
+            if what := _NOT_UTF8.get(self._opening[:2]):
+                raise InputError(f"this is {what}")
         try:
             text = self._decoder.decode(chunk, final)
         except UnicodeError as error:

@@ -6,6 +6,7 @@ An item is a sentence or a tree. A text is what stands for one item: a line, or 
 Clients send texts, so a client needs only the framer and the daemon does the parsing.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -14,6 +15,8 @@ from streamlearn.settings import Settings
 from streamlearn.text.lines import Lines, LineSplitter, Refusal, clean
 from streamlearn.text.message import picking
 from streamlearn.text.tokens import tokenizer
+
+_CONLLU_ROW = re.compile(r"(1|1-\d+|0\.1)(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3}\s*")
 
 
 class BlockError(InputError):
@@ -39,6 +42,23 @@ class OnePerLine:
     unfinished = False
 
     def feed(self, lines: Lines, last: bool) -> Lines:
+        return lines
+
+
+class Sentences(OnePerLine):
+    """Refuses a whole input that opens as CoNLL-U: each of its rows would pass for a sentence."""
+
+    _opening = True
+
+    def feed(self, lines: Lines, last: bool) -> Lines:
+        if self._opening:
+            first = next((text for text in lines.texts if text.strip() and text[0] != "#"), None)
+            self._opening = first is None
+            if first and _CONLLU_ROW.fullmatch(first):
+                raise InputError(
+                    "this is CoNLL-U, not one sentence a line; trees need a state of their own,"
+                    " made with --trees"
+                )
         return lines
 
 
@@ -103,7 +123,7 @@ class Notation(NamedTuple):
 
 
 def sentence_notation(settings: Settings) -> Notation:
-    return Notation(picking(tokenizer(settings), settings))
+    return Notation(picking(tokenizer(settings), settings), Sentences)
 
 
 class TextReader:
