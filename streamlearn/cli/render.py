@@ -45,6 +45,8 @@ def describe(event: Event) -> list[str]:
 
 
 def _hypothesis(event: Event) -> list[str]:
+    if "text" in event and "withdrawn" not in event:  # a line of a log speaks for itself
+        return [f"v{event['version']}  #{event['n']}  {event['text']}"]
     why = event.get("reason", "")
     if unknown := event.get("unknown"):
         why += " " + ", ".join([f'"{token}"' for token in unknown[:3]])

@@ -14,13 +14,14 @@ from streamlearn.grammar.table import Phrase
 
 QUOTES = ("'", '"')
 _COMPOUND = re.compile(r"[a-z][._@/-]+[a-z]").search
+_HOST = re.compile(r".+\.(?:com|org|net|edu|gov|io|local|internal)(?:\.[a-z]{2})?").fullmatch
 _TELLING = re.compile(
     r"trace|debug|info|notice|warn|error|fatal|true|false|on|off|up|down|in|out|no|not|ok"
     r"|.*(?:[^e]ed|ing|exception|error)\.*",
     re.IGNORECASE,
 ).fullmatch
 _TELLING_KEY = re.compile(
-    r"""(?:msg|message|event|error|level|status|state|action|result)(?:=|["']:)["']?$""",
+    r"""(?:msg|message|event|error|level|status|state|action|result)["']?[=:]["']?$""",
     re.IGNORECASE,
 ).search
 
@@ -59,12 +60,14 @@ def log_looks(line: Phrase, places: Sequence[int]) -> dict[int, Look]:
 def _look(line: Phrase, place: int) -> Look:
     word = line[place]
     before, after = "".join(line[max(place - 4, 0) : place]), "".join(line[place + 1 : place + 3])
-    is_key = after.startswith(("=", '":', "':"))
+    if _HOST(word):
+        return Look.VALUE
+    is_key = word[-1].isalnum() and after.startswith(("=", '":', "':"))
     if place == 0 or is_key or _TELLING(word) or _TELLING_KEY(before):
         return Look.LABEL
     if before.endswith(QUOTES) and after.startswith(before[-1]):
         return Look.VALUE
-    if word.isupper():
+    if word.rpartition(".")[2].isupper():
         return Look.LABEL
     if _COMPOUND(word):
         return Look.VALUE

@@ -14,6 +14,7 @@ from streamlearn.store.model import Step
 from streamlearn.store.snapshots import column
 from streamlearn.store.state import State
 from streamlearn.store.versions import WITHDRAWN, Rebuilt, new_learner, rebuild
+from streamlearn.text.spacing import log_text
 from streamlearn.text.tokens import separator
 
 
@@ -115,7 +116,7 @@ class SentenceModel:
     def events(self, changes: Iterable[Change]) -> Iterator[Event]:
         show = self._show if self.settings.k or self.settings.l else self._join
         for change in changes:
-            yield {
+            event = {
                 "event": "hypothesis",
                 "version": change.version,
                 "n": change.n,
@@ -129,6 +130,9 @@ class SentenceModel:
                 ],
                 "folded": change.folded,
             }
+            if self.settings.tokens == "log":
+                event["text"] = log_text(change.sentence)
+            yield event
 
     def _show(self, phrase: Phrase) -> str:
         return self._join([token for token in phrase if token not in MARKS])

@@ -4,7 +4,10 @@ They are run by the `regex` package, as nothing can stop `re` once it backtracks
 """
 
 import re
+from collections import deque
 from collections.abc import Callable
+from math import inf
+from time import monotonic
 from typing import Any
 from warnings import catch_warnings
 
@@ -12,8 +15,10 @@ from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.settings import flag
 
 # In seconds. Releasing the GIL costs more than most matches do, so a first, short try keeps it.
-FIRST_TRY = 0.02
+FIRST_TRY = 0.005
 LIMIT = 1.0
+# A pattern that keeps running away would stall the stream, so then it gets the first try alone.
+STRIKES, STRIKES_LAST = 3, 60.0
 MOST_REPEATS = 100_000  # `regex` unrolls counted repeats, so they cost memory
 
 
@@ -39,19 +44,22 @@ class Regex:
     def limited(self, method: str, *arguments: str) -> Callable[[str], Any]:
         """That method of the pattern, as a function of the text that raises InputError in time."""
         run = getattr(self.compiled, method)
+        strikes = deque([-inf] * STRIKES, STRIKES)
 
         def call(text: str) -> Any:
             try:
                 return run(*arguments, text, timeout=FIRST_TRY, concurrent=False)
             except TimeoutError:
                 pass
-            try:
-                return run(*arguments, text, timeout=LIMIT, concurrent=True)
-            except TimeoutError:
-                raise InputError(
-                    f"{self._name} ran for over {LIMIT:g} s on this line; look for repeats that"
-                    " can match the same text, such as (a|aa)+ or .*.*"
-                ) from None
+            if monotonic() - strikes[0] > STRIKES_LAST:
+                try:
+                    return run(*arguments, text, timeout=LIMIT, concurrent=True)
+                except TimeoutError:
+                    strikes.append(monotonic())
+            raise InputError(
+                f"{self._name} takes too long on this line; look for repeats that can match the"
+                " same text, such as (a|aa)+ or .*.*"
+            )
 
         return call
 
