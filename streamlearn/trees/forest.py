@@ -1,0 +1,128 @@
+"""Subtrees and contexts (section 2.2 of Besombes and Marion), each stored once under a number.
+
+A subtree is a word over smaller subtrees, so it has a larger number than any of them, and two
+subtrees are equal when their numbers are. A context is one level around the hole inside a smaller
+context. Putting a subtree in a context therefore costs the depth of the hole, not the size of the
+tree, and nothing here recurses.
+
+Numbers depend on when a tree was first met. Nothing that must be reproducible may order by them.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect
+from collections.abc import Iterator
+
+from streamlearn.trees.tree import Tree, bottom_up, dependents
+
+Node = int
+Context = int
+
+# A word, how many of its dependents stand to its left, and then all the dependents. They are
+# subtrees in a forest, and states in an automaton.
+Shape = tuple[str, int, *tuple[int, ...]]
+FIRST = 2  # where a shape's dependents begin
+
+# The context around one level, and that level's shape before and after the hole.
+Frame = tuple[Context, Shape, tuple[Node, ...]]
+
+HOLE: Context = 0  # the context that is only a hole: the paper's ♯
+HOLE_WORD = "\0#"  # input never holds NUL
+
+
+class Forest:
+    def __init__(self) -> None:
+        self.shapes: list[Shape] = []
+        self.sizes: list[int] = []  # in words
+        self._nodes: dict[Shape, Node] = {}
+        self._frames: list[Frame] = [(HOLE, (HOLE_WORD, 0), ())]
+        self._contexts: dict[Frame, Context] = {}
+
+    def node(self, shape: Shape) -> Node:
+        node = self._nodes.get(shape)
+        if node is None:
+            sizes = self.sizes
+            size = 1
+            for dependent in shape[2:]:
+                size += sizes[dependent]
+            node = self._nodes[shape] = len(sizes)
+            self.shapes.append(shape)
+            sizes.append(size)
+        return node
+
+    def add(self, tree: Tree) -> Node:
+        """The number of a projective tree."""
+        below = dependents(tree.heads)
+        nodes = [0] * len(below)
+        for word in bottom_up(below):
+            nodes[word] = self.node(shape_at(tree, word, below[word], nodes))
+        return nodes[below[0][0]]
+
+    def tree(self, root: Node) -> Tree:
+        shapes, sizes = self.shapes, self.sizes
+        words = [""] * sizes[root]
+        heads = [0] * sizes[root]
+        todo = [(root, 0, 0)]  # a subtree, the number of words before it, and its head
+        for node, start, head in todo:
+            shape = shapes[node]
+            if len(shape) == FIRST:
+                words[start] = shape[0]
+                heads[start] = head
+                continue
+            below = shape[2:]
+            place = start
+            for dependent in below[: shape[1]]:
+                place += sizes[dependent]
+            words[place] = shape[0]
+            heads[place] = head
+            for dependent in below:
+                if start == place:
+                    start += 1
+                todo.append((dependent, start, place + 1))
+                start += sizes[dependent]
+        return Tree(tuple(words), tuple(heads))
+
+    def inside(self, outer: Context, shape: Shape, position: int) -> Context:
+        """The context `outer[shape]`, with a hole for the dependent at `position`."""
+        below = shape[2:]
+        frame = (outer, (shape[0], shape[1], *below[:position]), below[position + 1 :])
+        context = self._contexts.get(frame)
+        if context is None:
+            context = self._contexts[frame] = len(self._frames)
+            self._frames.append(frame)
+        return context
+
+    def plug(self, context: Context, node: Node) -> Node:
+        """The paper's c[d]."""
+        while context != HOLE:
+            context, before, after = self._frames[context]
+            node = self.node((*before, node, *after))
+        return node
+
+    def outline(self, context: Context) -> Tree:
+        """A context as a tree, with HOLE_WORD for its hole."""
+        return self.tree(self.plug(context, self.node((HOLE_WORD, 0))))
+
+    def outer(self, context: Context) -> Context:
+        """The context around the hole's head."""
+        return self._frames[context][0]
+
+    def level(self, context: Context) -> tuple[Shape, tuple[Node, ...]]:
+        """The shape right around the hole, in two parts."""
+        return self._frames[context][1:]
+
+    def splits(self, root: Node) -> Iterator[tuple[Context, Node]]:
+        """Every way to write the tree as c[d], from the top down."""
+        todo = [(HOLE, root)]
+        for context, node in todo:
+            yield context, node
+            shape = self.shapes[node]
+            for position, dependent in enumerate(shape[2:]):
+                todo.append((self.inside(context, shape, position), dependent))
+
+
+def shape_at(tree: Tree, word: int, below: list[int], values: list[int]) -> Shape:
+    """The shape of one word of a tree, given a value for each of its dependents `below`."""
+    if not below:
+        return (tree.words[word - 1], 0)
+    return (tree.words[word - 1], bisect(below, word), *[values[each] for each in below])

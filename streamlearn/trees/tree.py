@@ -1,0 +1,107 @@
+"""A dependency tree as users and oracles see it: its words, and the head of each.
+
+The value is flat, so comparing, hashing or storing a very deep tree needs no recursion.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from streamlearn.errors import InputError
+
+
+class Tree(NamedTuple):
+    """Words count from 1, as in CoNLL-U, and the root's head is 0."""
+
+    words: tuple[str, ...]
+    heads: tuple[int, ...]
+
+    @property
+    def sentence(self) -> str:
+        return " ".join(self.words)
+
+
+class Example(NamedTuple):
+    """A tree of the sample. A fragment is a subtree of some sentence: the paper's partial data."""
+
+    tree: Tree
+    fragment: bool = False
+
+
+class NotATree(InputError):
+    """Heads that make no projective tree. `word` is where it shows, counting from 1."""
+
+    def __init__(self, cause: str, word: int) -> None:
+        super().__init__(cause)
+        self.word = word
+
+
+def dependents(heads: Sequence[int]) -> list[list[int]]:
+    """The dependents of each word, left to right. Entry 0 holds the root."""
+    below: list[list[int]] = [[] for _ in range(len(heads) + 1)]
+    for word, head in enumerate(heads, 1):
+        below[head].append(word)
+    return below
+
+
+def bottom_up(below: list[list[int]]) -> list[int]:
+    """The words under the root, each after its dependents."""
+    order = list(below[0])
+    for word in order:
+        order += below[word]
+    order.reverse()
+    return order
+
+
+def checked(tree: Tree, *, lift: bool = False) -> Tree:
+    """The tree if it is a projective one, or made so if `lift` allows. Otherwise NotATree."""
+    _check_heads(tree)
+    heads = list(tree.heads)
+    while crossing := _crossing(heads):
+        if not lift:
+            word = crossing[0]
+            raise NotATree(
+                f"the tree is not projective: the arc from word {heads[word - 1]} to word {word} "
+                "spans a word that is not under its head (--lift repairs this)",
+                word,
+            )
+        # Shortest arc first, one step at a time: lifting one can make longer ones projective.
+        word = min(crossing, key=lambda word: abs(word - heads[word - 1]))
+        heads[word - 1] = heads[heads[word - 1] - 1]
+    return Tree(tree.words, tuple(heads))
+
+
+def _check_heads(tree: Tree) -> None:
+    words, heads = tree
+    if not words or len(words) != len(heads):
+        raise NotATree("a tree needs at least one word, and one head for each", 1)
+    for word, head in enumerate(heads, 1):
+        if not 0 <= head <= len(words):
+            raise NotATree(f"the head of word {word} is {head}, and there is no such word", word)
+    below = dependents(heads)
+    if len(below[0]) > 1:
+        first, second = below[0][:2]
+        raise NotATree(f"there are two roots: words {first} and {second}", second)
+    reached = set(bottom_up(below))
+    if len(reached) < len(words):
+        word = next(word for word in range(1, len(words) + 1) if word not in reached)
+        for _ in words:  # far enough up to be on the cycle, not merely under it
+            word = heads[word - 1]
+        raise NotATree(f"the heads form a cycle through word {word}", word)
+
+
+def _crossing(heads: Sequence[int]) -> list[int]:
+    """The words whose arc spans some word that is not under their head."""
+    below = dependents(heads)
+    under = [0] * len(below)  # a bit for each word of the subtree
+    crossing = []
+    for head in bottom_up(below):
+        under[head] = 1 << head
+        for word in below[head]:
+            under[head] |= under[word]
+        for word in below[head]:
+            spanned = abs((1 << head) - (1 << word))
+            if spanned & ~under[head]:
+                crossing.append(word)
+    return sorted(crossing)
