@@ -90,14 +90,15 @@ def read_to_end(socket):
 class Served:
     """`streamlearn serve --json`, ready for clients. Its output goes to files beside the state."""
 
-    def __init__(self, state, *arguments, wait=True, **more):
+    def __init__(self, state, *arguments, wait=True, beside=None, **more):
         self.state, number = Path(state), next(_numbers)
-        self._out, self._err = (Path(f"{state}.{number}.{end}") for end in ("out", "err"))
+        folder = beside or self.state.parent
+        self._out, self._err = folder / f"{number}.out", folder / f"{number}.err"
         with self._out.open("wb") as out, self._err.open("wb") as err:
             streams = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err} | more
             self.process = start("serve", "--state", state, "--json", *arguments, **streams)
         try:
-            self.info = until(self._answers, 600)["daemon"] if wait else None
+            self.info = until(self.answers, 600)["daemon"] if wait else None
         except BaseException:
             self.kill()
             raise
@@ -139,7 +140,7 @@ class Served:
             if pipe:
                 pipe.close()
 
-    def _answers(self):
+    def answers(self):
         assert self.process.poll() is None, self.said
         try:
             return self.status()

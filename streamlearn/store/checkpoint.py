@@ -5,6 +5,7 @@ header, and the buffers that the header lists. Whatever is wrong with it, the jo
 """
 
 import mmap
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,21 +16,25 @@ from xxhash import xxh3_64
 from streamlearn import diagnostics
 from streamlearn.store.atomic import replacing
 
-_WORD = 8  # buffers start at multiples of this, so that they can be read in place
+_WORD = 8
+_ALIGN = 64  # buffers start at multiples of this, so that they can be used in place
 
 
 class Checkpoint(NamedTuple):
     facts: dict[str, Any]
-    parts: dict[str, memoryview]  # views of the mapped file
+    parts: dict[str, memoryview]  # views of the mapped file; writing to one leaves the file alone
 
 
 def write(path: Path, facts: Mapping[str, Any], parts: Mapping[str, memoryview]) -> None:
     header = msgpack.packb([facts, {name: part.nbytes for name, part in parts.items()}])
+    pieces = [memoryview(len(header).to_bytes(_WORD) + header), *parts.values()]
     checksum = xxh3_64()
     with replacing(path) as file:
+        if hasattr(os, "posix_fallocate"):  # quicker, and on a full disk it fails at once
+            os.posix_fallocate(file.fileno(), 0, sum(piece.nbytes for piece in pieces))
         file.seek(_WORD)
-        for piece in (len(header).to_bytes(_WORD), header, *parts.values()):
-            for data in (piece, bytes(-memoryview(piece).nbytes % _WORD)):
+        for piece in pieces:
+            for data in (piece, bytes(-(file.tell() + piece.nbytes) % _ALIGN)):
                 checksum.update(data)
                 file.write(data)
         file.seek(0)
@@ -40,7 +45,7 @@ def read(path: Path) -> Checkpoint | None:
     """The checkpoint, if there is a whole one."""
     try:
         with path.open("rb") as file:
-            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
         if xxh3_64(data[_WORD:]).digest() != data[:_WORD]:
             raise ValueError("its checksum is wrong")
         start, size = 2 * _WORD, int.from_bytes(data[_WORD : 2 * _WORD])
@@ -52,7 +57,7 @@ def read(path: Path) -> Checkpoint | None:
         return None
     parts = {}
     for name, next_size in sizes.items():
-        start, size = start + size + -size % _WORD, next_size
+        start, size = start + size + -(start + size) % _ALIGN, next_size
         parts[name] = data[start : start + size]
     return Checkpoint(facts, parts)
 
