@@ -46,6 +46,9 @@ class Settings:
     lowercase: bool = setting(False, "language", "Fold case.")
     k: int = setting(0, "language", "Tokens that substitutes must share at the start.", most=16)
     l: int = setting(0, "language", "Tokens that substitutes must share at the end.", most=16)
+    caution: int = setting(
+        0, "language", "Use the cautious learner, from 1 (lenient) to 5 (strict).", most=5
+    )
 
     trees: bool = setting(False, "language", "Learn from dependency trees and a teacher.")
     label: str = setting(

@@ -16,6 +16,7 @@ class Reason(StrEnum):
     NO_DERIVATION = "no derivation"
     UNDECIDED = "undecided"  # the check went over the work limit
     BATCH = "batch"  # Algorithm 1, with no check
+    REVIEW = "review"  # the sentence was accepted, but the cautious learner has reached a stage
 
 
 class Merge(NamedTuple):

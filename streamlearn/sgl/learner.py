@@ -11,11 +11,13 @@ from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.table import Phrase, RuleTable
 from streamlearn.sgl.changes import Change, Lesson, Reason
 from streamlearn.sgl.engine.native import Engine, GraphView
+from streamlearn.sgl.word_classes import WordClasses
 
 WORK_LIMIT = 2_000_000_000  # steps of the recogniser for one sentence
 MAX_MARKS = 1000
+MAX_CAUTION = 5
 
-_SETTINGS = struct.Struct("<3q")
+_SETTINGS = struct.Struct("<4q")
 
 
 class Learner:
@@ -27,15 +29,22 @@ class Learner:
     >>> learner.learn("aacbb") is None, learner.accepts("aacb")
     (True, False)
 
-    With `k` or `l` it learns k,l-substitutable languages. The long calls release the GIL. Calls
-    from several threads take turns, but `graph` must not be used while another thread is in one.
+    With `k` or `l` it learns k,l-substitutable languages. With `caution`, from 1 to 5, it has
+    `word_classes` in place of a `graph`. The long calls release the GIL. Calls from several threads
+    take turns, but neither of those two may be used while another thread is in one.
     """
 
-    def __init__(self, k: int = 0, l: int = 0, *, work_limit: int = WORK_LIMIT) -> None:
+    def __init__(
+        self, k: int = 0, l: int = 0, *, caution: int = 0, work_limit: int = WORK_LIMIT
+    ) -> None:
         if not (0 <= k <= MAX_MARKS and 0 <= l <= MAX_MARKS):
             raise StreamlearnError(f"k and l must be from 0 to {MAX_MARKS}, not {k} and {l}")
-        self.k, self.l, self.work_limit = k, l, work_limit
-        self._engine = Engine(k, l, work_limit)
+        if not 0 <= caution <= MAX_CAUTION:
+            raise StreamlearnError(f"caution must be from 0 to {MAX_CAUTION}, not {caution}")
+        if caution and (k or l):
+            raise StreamlearnError("the cautious learner has no k and l; give those or caution")
+        self.k, self.l, self.caution, self.work_limit = k, l, caution, work_limit
+        self._engine = Engine(k, l, work_limit, caution)
         self._turn = Lock()
 
     @property
@@ -79,6 +88,11 @@ class Learner:
     def graph(self) -> GraphView:
         return self._engine.view
 
+    def word_classes(self) -> WordClasses:
+        if not self.caution:
+            raise StreamlearnError("only the cautious learner has word classes")
+        return WordClasses(*self._engine.word_classes())
+
     def learn(self, sentence: Sequence[str]) -> Change | None:
         """Take one sentence. Returns the change that it caused, or None if it was accepted."""
         return next(iter(self.learn_many([sentence]).changes), None)
@@ -106,6 +120,11 @@ class Learner:
         with self._turn:
             return self._engine.check(sentences)
 
+    def seen(self, sentence: Sequence[str]) -> bool:
+        """Whether this very sentence has been taken."""
+        with self._turn:
+            return self._engine.seen(sentence)
+
     def sentence(self, number: int) -> Phrase:
         """A distinct sentence, by its order of arrival from 0."""
         with self._turn:
@@ -114,11 +133,11 @@ class Learner:
     def rules(self) -> RuleTable:
         """The hypothesis as it is held."""
         with self._turn:
-            return self._engine.view.rules()
+            return (self.word_classes() if self.caution else self._engine.view).rules()
 
     def dump(self) -> dict[str, memoryview]:
         """Views of the learner's memory, for `load`. It can't learn until they are released."""
-        settings = _SETTINGS.pack(self.k, self.l, self.work_limit)
+        settings = _SETTINGS.pack(self.k, self.l, self.caution, self.work_limit)
         with self._turn:
             return {"settings": memoryview(settings), **self._engine.dump()}
 
@@ -126,8 +145,8 @@ class Learner:
     def load(cls, parts: Mapping[str, memoryview], *, work_limit: int | None = None) -> Learner:
         """Raises ValueError for the dump of another release. Its contents are trusted."""
         try:
-            k, l, saved_limit = _SETTINGS.unpack(parts["settings"])
-            learner = cls(k, l, work_limit=work_limit or saved_limit)
+            k, l, caution, saved_limit = _SETTINGS.unpack(parts["settings"])
+            learner = cls(k, l, caution=caution, work_limit=work_limit or saved_limit)
             learner._engine.load(parts)
         except (KeyError, struct.error) as error:
             raise ValueError("the dump has another layout") from error

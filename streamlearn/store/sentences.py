@@ -65,7 +65,8 @@ class SentenceModel:
             fresh += lesson.fresh
             arrivals += _arrivals(lesson, count, distinct)
             changes += lesson.changes
-            failures.update({index + c.n - count - 1: c.reason for c in lesson.changes})
+            failed = [change for change in lesson.changes if change.reason is not Reason.REVIEW]
+            failures.update({index + c.n - count - 1: c.reason for c in failed})
             index += len(lesson.numbers)
             if lesson.numbers:
                 self._last = items[index - 1]

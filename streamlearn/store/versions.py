@@ -27,7 +27,8 @@ class Rebuilt(NamedTuple):
 
 
 def new_learner(settings: Settings) -> Learner:
-    learner = Learner(settings.k, settings.l, work_limit=settings.max_work or WORK_LIMIT)
+    limit = settings.max_work or WORK_LIMIT
+    learner = Learner(settings.k, settings.l, caution=settings.caution, work_limit=limit)
     return with_open_classes(learner, settings)
 
 

@@ -3,6 +3,8 @@
 An accepted sentence is *pending*: it changes nothing until the next failure, when all sentences
 so far are *folded* into the substitution graph. So the hypothesis is always Algorithm 1's grammar
 of the first `folded` distinct sentences.
+
+With `caution` the same loop keeps another hypothesis, `Joints`, and the graph stays empty.
 """
 
 from typing import Any
@@ -12,6 +14,7 @@ import cython
 from .chart import NO, YES
 from .contexts import Contexts
 from .graph import Graph, Union
+from .joints import Joints
 from .recogniser import Recogniser
 from .sample import Sample
 from .vector import Done, Vector
@@ -23,6 +26,7 @@ UNKNOWN_TOKEN = cython.declare(cython.int, 1)
 NO_DERIVATION = cython.declare(cython.int, 2)
 UNDECIDED = cython.declare(cython.int, 3)
 BATCH = cython.declare(cython.int, 4)
+REVIEW = cython.declare(cython.int, 5)
 
 # What a fold did.
 Fold: Any = cython.struct(
@@ -46,16 +50,21 @@ class Loop:
     graph: Graph
     contexts: Contexts
     recogniser: Recogniser
+    cautious: cython.bint
+    joints: Joints  # only if cautious
     folded: cython.int
     numbers: Vector  # for each sentence of the last batch, its number in the sample less one
     folds: Vector  # those of the last batch
 
-    def __init__(self, k: int, l: int, work_limit: int) -> None:
-        self.vocabulary = Vocabulary(k, l)
+    def __init__(self, k: int, l: int, work_limit: int, caution: int) -> None:
+        self.cautious = caution > 0
+        self.vocabulary = Vocabulary(1, 1) if caution else Vocabulary(k, l)
         self.sample = Sample()
         self.graph = Graph(self.sample.text)
         self.contexts = Contexts(self.graph, k, l)
         self.recogniser = Recogniser(self.graph.rules, work_limit)
+        if caution:
+            self.joints = Joints(self.sample, caution)
         self.numbers = Vector(cython.sizeof(cython.int), 0)
         self.folds = Vector(cython.sizeof(Fold), 0)
 
@@ -77,12 +86,18 @@ class Loop:
                 sentence = self.sample.add(tokens, length)
                 if verdict != ACCEPTED:
                     self.fold(index, verdict)
+                elif self.cautious and checked and self.joints.stage() > self.folded:
+                    self.fold(index, REVIEW)
             self.numbers.append(sentence - 1)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def check(self, tokens: cython.p_int, length: cython.int) -> Verdict:
+        if self.cautious:
+            if not self.joints.classify(tokens, length):
+                return UNKNOWN_TOKEN
+            return ACCEPTED if self.joints.accepts() else NO_DERIVATION
         if not self.classify(tokens, length):
             return UNKNOWN_TOKEN
         if length == self.vocabulary.k + self.vocabulary.l:
@@ -108,7 +123,7 @@ class Loop:
     @cython.exceptval(-1)
     def start(self) -> cython.int:
         """The class of the sentences: all of them share the empty context."""
-        return self.graph.symbol(self.contexts.at(0).node) if self.folded else 0
+        return self.graph.symbol(self.contexts.at(0).node) if self.contexts.at(0).node else 0
 
     @cython.cfunc
     @cython.nogil
@@ -116,9 +131,12 @@ class Loop:
     def fold(self, index: cython.int, verdict: Verdict) -> Done:
         place = self.folds.push()
         fold = cython.cast(cython.pointer[Fold], self.folds.data) + place
-        fold.index, fold.verdict, fold.known = index, verdict, self.graph.lexicon.count
+        fold.index, fold.verdict, fold.known = index, verdict, self.known()
         edges = self.graph.forest.count
         self.graph.begin()
+        if self.cautious:
+            self.joints.fold()
+            self.folded = self.sample.size()
         while self.folded < self.sample.size():
             self.folded += 1
             end, length = self.sample.ends.ints()[self.folded], self.sample.length(self.folded)
@@ -132,11 +150,19 @@ class Loop:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
+    def known(self) -> cython.int:
+        """How many tokens the folded sentences have."""
+        return self.joints.clusters.kinds.count if self.cautious else self.graph.lexicon.count
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def memory(self) -> cython.longlong:
-        words: cython.longlong = self.graph.lexicon.count
+        words: cython.longlong = self.known()
         return (
             words * BYTES_PER_WORD
             + self.vocabulary.characters
+            + (self.joints.memory() if self.cautious else 0)
             + self.sample.text.size()
             + self.sample.ends.size()
             + self.sample.trie.slots.size()
@@ -157,12 +183,13 @@ class Loop:
     @cython.nogil
     @cython.exceptval(check=False)
     def debt(self) -> cython.longlong:
-        return self.sample.nodes * BYTES_PER_NODE
+        return self.joints.debt() if self.cautious else self.sample.nodes * BYTES_PER_NODE
 
     @cython.cfunc
     def vectors(self) -> dict[str, Vector]:
         """All that has to be kept between batches, apart from the vocabulary and two counts."""
         return {
+            **(self.joints.vectors() if self.cautious else {}),
             "text": self.sample.text,
             "ends": self.sample.ends,
             "trie": self.sample.trie.slots,

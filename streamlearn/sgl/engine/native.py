@@ -10,6 +10,7 @@ import msgpack
 from streamlearn.grammar.table import Phrase
 from streamlearn.sgl.changes import Change, Lesson, Merge, Reason
 
+from .joints import Joints
 from .loop import ACCEPTED, BATCH, Fold, Loop
 from .vector import Done, Vector
 from .view import GraphView
@@ -17,9 +18,9 @@ from .vocabulary import END
 
 # Raise this whenever the meaning of a record changes, so that older checkpoints are not loaded.
 LAYOUT = 1
-__all__ = ["Engine", "GraphView"]
+__all__ = ["Engine", "GraphView", "Joints"]
 
-REASONS: Any = (None, Reason.UNKNOWN_TOKEN, Reason.NO_DERIVATION, Reason.UNDECIDED, Reason.BATCH)
+REASONS: Any = (None, *Reason)
 
 
 @cython.final
@@ -30,13 +31,17 @@ class Engine:
     version: int = cython.declare(cython.longlong, visibility="public")
     count: int = cython.declare(cython.longlong, visibility="public")
 
-    def __init__(self, k: int, l: int, work_limit: int) -> None:
-        self.loop = Loop(k, l, work_limit)
+    def __init__(self, k: int, l: int, work_limit: int, caution: int) -> None:
+        self.loop = Loop(k, l, work_limit, caution)
         self.view = GraphView(self.loop)
 
     def sizes(self) -> tuple[int, int, int, int]:
         """Distinct sentences, those folded, bytes held and bytes owed."""
         return self.loop.sample.size(), self.loop.folded, self.loop.memory(), self.loop.debt()
+
+    def word_classes(self) -> tuple[Joints, list[str]]:
+        """The cautious hypothesis, and the tokens by their numbers."""
+        return self.loop.joints, self.loop.vocabulary.words
 
     def learn(self, sentences: list[Any], checked: cython.bint, room: cython.longlong) -> Lesson:
         self.require_unshared()
@@ -83,6 +88,11 @@ class Engine:
                 seen = loop.sample.find(tokens, length)
                 verdicts.ints()[index] = ACCEPTED if seen else loop.check(tokens, length)
         return [REASONS[verdicts.ints()[index]] for index in range(verdicts.count)]
+
+    def seen(self, sentence: Sequence[str]) -> bool:
+        vocabulary = self.loop.vocabulary
+        vocabulary.encode([sentence], False)
+        return self.loop.sample.find(vocabulary.text.ints(), vocabulary.text.count) != 0
 
     @cython.ccall
     def sentence(self, number: cython.int) -> Phrase:

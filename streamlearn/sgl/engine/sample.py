@@ -10,7 +10,7 @@ import cython
 from cython.cimports.libc.string import memcmp, memcpy
 
 from .pairmap import PairMap
-from .vector import Vector
+from .vector import Done, Vector
 
 
 @cython.final
@@ -25,6 +25,13 @@ class Sample:
         self.text = Vector(cython.sizeof(cython.int), 0)
         self.ends = Vector(cython.sizeof(cython.int))
         self.trie = PairMap()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def clear(self) -> Done:
+        self.text.count, self.ends.count, self.nodes = 0, 1, 0
+        self.trie.clear()
 
     @cython.cfunc
     @cython.nogil

@@ -10,11 +10,13 @@ from collections.abc import Iterable, Sequence
 import cython
 
 from streamlearn.grammar.table import Phrase, RuleTable
+from streamlearn.sgl.changes import Merge
 from streamlearn.sgl.evidence import Derivation, Substitution
 
 from .chart import YES
 from .graph import Edge, Graph
 from .loop import Loop
+from .merges import Replay
 from .rules import Rule
 from .vector import IntBuffer, Vector
 from .vocabulary import UNKNOWN, Vocabulary
@@ -109,6 +111,17 @@ class GraphView:
             )
             source = edge.right
         return chain
+
+    def largest_merges(self, most: cython.int) -> list[tuple[Merge, int, int]]:
+        """The largest merges so far, each with the two sentences where its phrases stand."""
+        replay = Replay(self.graph)
+        found: list[tuple[Merge, int, int]] = []
+        while len(found) < most and (index := replay.take_largest()) >= 0:
+            edge, union = self.edge(index), replay.merge(index)
+            left, right = self.phrase(edge.left), self.phrase(edge.right)
+            merge = Merge(left, right, union.left_size, union.right_size)
+            found.append((merge, edge.left_sentence - 1, edge.right_sentence - 1))
+        return found
 
     def derivation(self, phrase: Sequence[str], symbol: int | None = None) -> Derivation | None:
         """How a class, by default the start class, derives a phrase; None if none is found."""
