@@ -1,108 +1,164 @@
-"""The learner with open classes: the paper's hypothesis, and templates beside it.
+"""The learner with open classes: templates, and the paper's hypothesis for what they leave.
 
-Its language is the union of the two. Both are made from the folded sentences and nothing else, so
-both change only at a failure, and a version is rebuilt by `add` and `fold` like any other.
+Its language is the union of the two. Each new sentence is evidence for the templates, and goes on
+to the substitution graph only if no template took it. So a million names in one slot cost no more
+than their text, where the graph would hold every phrase around each.
+
+Invariants: what becomes of a sentence depends on those before it alone, not on when the failures
+came, so a version is rebuilt by `add` and `fold` like any other. The hypothesis changes only at a
+fold: templates made since the last one are not yet published.
 """
 
 from __future__ import annotations
 
-import json
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from threading import RLock
+from typing import TYPE_CHECKING, Any, cast
+
+import msgpack
 
 from streamlearn.grammar.table import Phrase
-from streamlearn.sgl.changes import Lesson, Reason
+from streamlearn.sgl.changes import Change, Lesson, Reason
+from streamlearn.sgl.evidence import Substitution
 from streamlearn.sgl.learner import Learner
 from streamlearn.sgl.slots import Slots
-from streamlearn.sgl.templates import Templates
 
-# Accepted sentences are remembered up to this many tokens and characters, to spare a second walk.
-REMEMBERED = 2_000_000
+if TYPE_CHECKING:
+    from streamlearn.sgl.engine.native import GraphView
+
+PART = "open classes 1"  # its name in a dump
+BYTES_PER_SENTENCE = 200  # beside its text, for the memory limit
+
+_text = "\0".join  # no token holds NUL
 
 
 class OpenLearner(Learner):
-    """Takes over `learner`, which must not be used afterwards. `slots` must be new.
+    """Takes over `learner`, which is new or was loaded from `dump`. `slots` must be new.
 
-    `saved` is the part `templates` of the dump that the learner was loaded from. With it, no
-    sentence is observed again before the next failure.
+    Through `super()` it is the learner of the graph, which knows only the graph's own sentences.
     """
 
-    def __init__(self, learner: Learner, slots: Slots, saved: memoryview | None = None) -> None:
+    def __init__(
+        self, learner: Learner, slots: Slots, dump: Mapping[str, memoryview] | None = None
+    ) -> None:
         vars(self).update(vars(learner))
-        self._slots = slots
-        self._observed = 0
-        self._accepted: set[Phrase] = set()
-        self._accepted_size = 0
+        self.templates, self._slots = slots.templates, slots
         self._own_turn = RLock()
-        self._templates, self._made_from = slots.templates, 0
-        if saved is not None:
-            self._templates, self._made_from = slots.templates.emptied(), self.folded
-            for template in json.loads(bytes(saved)):
-                self._templates.add(tuple(template))
+        self._texts: list[str] = []
+        self._in_graph: list[int] = []  # the number of each of the graph's sentences
+        self._telling: list[int] = []  # those that taught the slots anything
+        self._folded = 0
+        if dump is not None:
+            if PART not in dump:
+                raise ValueError("the dump has another layout")
+            self._texts, self._in_graph, self._telling, self._folded = msgpack.unpackb(dump[PART])
+        self._numbers = {text: number for number, text in enumerate(self._texts)}
+        self._characters = sum(map(len, self._texts))
+        for number in self._telling:
+            sentence = self.sentence(number)
+            slots.observe(sentence, self.templates.first(sentence))
+            if number < self._folded:
+                self.templates.publish()
 
     @property
-    def templates(self) -> Templates:
-        with self._own_turn:
-            if self._made_from < (folded := self.folded):
-                for number in range(self._observed, folded):
-                    self._slots.observe(self.sentence(number))
-                self._templates = self._slots.templates
-                self._observed = self._made_from = folded
-            return self._templates
+    def distinct(self) -> int:
+        return len(self._texts)
+
+    @property
+    def folded(self) -> int:
+        return self._folded
 
     @property
     def memory(self) -> int:
-        return super().memory + self._slots.memory
+        return super().memory + self._own_memory()
+
+    @property
+    def graph(self) -> GraphView:
+        return cast("GraphView", _Renumbered(super().graph, self._in_graph))
+
+    def sentence(self, number: int) -> Phrase:
+        return tuple(self._texts[number].split("\0"))
 
     def template(self, sentence: Sequence[str]) -> Phrase | None:
         """A template that takes the sentence, with `templates.ANY` for each slot."""
         with self._own_turn:
             return self.templates.match(tuple(sentence))
 
-    def learn_many(self, sentences: Iterable[Sequence[str]], room: int | None = None) -> Lesson:
-        batch = list(map(tuple, sentences))
-        whole = Lesson(array("i"), [], [])
-        with self._own_turn:
-            while (start := len(whole.numbers)) < len(batch):
-                stop = self._end_of_accepted(batch, start)
-                take = super().add if stop > start else super().learn_many
-                run = batch[start : max(stop, start + 1)]
-                lesson = take(run, None if room is None else max(room - self._slots.memory, 0))
-                whole.numbers.extend(lesson.numbers)
-                whole.fresh.extend(lesson.fresh)
-                whole.changes.extend(lesson.changes)
-                if len(lesson.numbers) < len(run):
-                    break
-                self._remember(run[-1])
-        return whole
-
     def check_many(self, sentences: Iterable[Sequence[str]]) -> list[Reason | None]:
         batch = list(map(tuple, sentences))
         with self._own_turn:
-            match = self.templates.match
-            rest = [sentence for sentence in dict.fromkeys(batch) if not match(sentence)]
+            rest = [one for one in dict.fromkeys(batch) if not self.templates.match(one)]
             reasons = dict(zip(rest, super().check_many(rest), strict=True))
         return list(map(reasons.get, batch))
 
+    def fold(self) -> Change:
+        with self._own_turn:
+            return self._published(super().fold())
+
     def dump(self) -> dict[str, memoryview]:
         with self._own_turn:
-            templates = json.dumps(list(self.templates)).encode()
-            return {**super().dump(), "templates": memoryview(templates)}
+            own = msgpack.packb([self._texts, self._in_graph, self._telling, self._folded])
+            return {**super().dump(), PART: memoryview(own)}
 
-    def _end_of_accepted(self, batch: list[Phrase], start: int) -> int:
-        """Where the sentences from `start` on stop being accepted without asking the graph."""
-        match = self.templates.match
-        for place in range(start, len(batch)):
-            if batch[place] not in self._accepted:
-                if not match(batch[place]):
-                    return place
-                self._remember(batch[place])
-        return len(batch)
+    def _take(self, sentences: Iterable[Sequence[str]], checked: bool, room: int | None) -> Lesson:
+        lesson = Lesson(array("i"), [], [])
+        with self._own_turn:
+            count, known = self.count, self._numbers.get
+            for sentence in sentences:
+                number = known(_text(sentence))
+                if number is None:
+                    number, self.count = self.distinct, count + len(lesson.numbers)
+                    if not self._take_fresh(tuple(sentence), checked, room, lesson):
+                        break
+                lesson.numbers.append(number)
+            self.count = count + len(lesson.numbers)
+        return lesson
 
-    def _remember(self, sentence: Phrase) -> None:
-        if sentence not in self._accepted:
-            self._accepted_size += len(sentence) + sum(map(len, sentence))
-            if self._accepted_size > REMEMBERED:
-                self._accepted, self._accepted_size = set(), 0
-            self._accepted.add(sentence)
+    def _take_fresh(self, sentence: Phrase, checked: bool, room: int | None, to: Lesson) -> bool:
+        """Take a sentence never seen before, if there is room."""
+        number, text, template = self.distinct, _text(sentence), self.templates.first(sentence)
+        changes: list[Change] = []
+        if template is None:
+            left = None if room is None else max(room - self._own_memory(), 0)
+            numbers, _, changes = super()._take([sentence], checked, left)
+            if not numbers:
+                return False
+            self._in_graph.append(number)
+        elif room is not None and self.memory + self.debt + len(text) > room:
+            return False
+        elif checked and template >= self.templates.published:
+            [reason] = super().check_many([sentence])
+            if reason:
+                changes = [super().fold()._replace(n=self.count + 1, reason=reason)]
+        self._texts.append(text)
+        self._numbers[text] = number
+        self._characters += len(text)
+        if self._slots.observe(sentence, template):
+            self._telling.append(number)
+        to.fresh.append(sentence)
+        to.changes.extend(map(self._published, changes))
+        return True
+
+    def _published(self, change: Change) -> Change:
+        self._folded = self.distinct
+        self.templates.publish()
+        return change._replace(sentence=self.sentence(self._folded - 1), folded=self._folded)
+
+    def _own_memory(self) -> int:
+        # The text is held once more while it is dumped.
+        return self._slots.memory + 2 * self._characters + BYTES_PER_SENTENCE * self.distinct
+
+
+class _Renumbered:
+    """The graph, with the sentences of its evidence numbered among all sentences."""
+
+    def __init__(self, graph: GraphView, numbers: Sequence[int]) -> None:
+        self._graph, self._numbers = graph, numbers
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._graph, name)
+
+    def evidence(self, one: Sequence[str], other: Sequence[str]) -> list[Substitution] | None:
+        chain, numbers = self._graph.evidence(one, other), self._numbers
+        return chain and [Substitution(u, v, numbers[i], numbers[j]) for u, v, i, j in chain]

@@ -24,10 +24,12 @@ from dataclasses import dataclass
 
 from streamlearn.grammar.table import Phrase
 from streamlearn.sgl.looks import Look
-from streamlearn.sgl.templates import ANY, Templates
+from streamlearn.sgl.templates import ANY, JOINERS, Templates
 
 # A draft is compared with this many times `enough` of the latest that share a word and its place.
 NEIGHBOURS = 6
+# Past this, a word in an open slot is a clue only if a draft has it: ids come without end.
+MOST_CLUES = 2000
 BYTES_PER_WORD = 1500  # what a draft adds to the tables, for the memory limit
 BYTES_PER_CLUE = 250
 
@@ -60,15 +62,13 @@ class Slots:
     def memory(self) -> int:
         return self._memory + self.templates.memory
 
-    def observe(self, sentence: Phrase) -> None:
-        """Take a sentence as evidence. Each distinct sentence is observed once."""
+    def observe(self, sentence: Phrase, template: int | None) -> bool:
+        """Take a new sentence, and `templates.first` of it. Returns whether anything changed."""
+        if template is not None:
+            return self._observe_fillers(sentence, self.templates[template])
         tokens, is_word = self.templates.with_runs_open(sentence), self.templates.is_word
         words = [place for place, token in enumerate(tokens) if token != ANY and is_word(token)]
-        if template := self.templates.match(sentence):
-            fixed = set(template)
-            fillers = [place for place in words if tokens[place] not in fixed]
-            self._heed(self._clues_at(Draft(tokens, self._looks(tokens, fillers)), fillers))
-        elif words:
+        if words:
             draft = Draft(tokens, self._looks(tokens, words))
             self._memory += BYTES_PER_WORD * len(words)
             neighbours = self._file(draft)
@@ -76,6 +76,18 @@ class Slots:
                 self.templates.add(tokens)
             self._open_on_sight(draft)
             self._weigh(draft, neighbours)
+        return bool(words)
+
+    def _observe_fillers(self, sentence: Phrase, template: Phrase) -> bool:
+        fillers = set(sentence).difference(template, self.templates.placeholders, JOINERS)
+        if len(self._clues) >= MOST_CLUES:
+            fillers = {word for word in fillers if word in self._awaiting}
+        if not fillers:
+            return False
+        tokens, before = self.templates.with_runs_open(sentence), len(self._clues)
+        places = [place for place, token in enumerate(tokens) if token in fillers]
+        self._heed(self._clues_at(Draft(tokens, self._looks(tokens, places)), places))
+        return len(self._clues) > before
 
     def _file(self, draft: Draft) -> list[Draft]:
         """File a draft under each of its words, and return those that were there."""

@@ -7,7 +7,7 @@ each two. So a list of numbers or a time of day fills one slot, whatever its len
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from streamlearn.grammar.table import Phrase
@@ -21,11 +21,11 @@ LONGEST_RUN = 8  # more masked tokens than this are a list
 class Node:
     """A trie node: the templates that start with the tokens on the way to it."""
 
-    __slots__ = ("children", "template")
+    __slots__ = ("children", "number")
 
     def __init__(self) -> None:
         self.children: dict[str, Node] = {}
-        self.template: Phrase | None = None
+        self.number: int | None = None  # of the template that ends here
 
 
 class Templates:
@@ -37,14 +37,17 @@ class Templates:
         self.placeholders = dict.fromkeys(placeholders)
         self._root = Node()
         self._added: list[Phrase] = []
+        self.published = 0  # how many of them, from the first, are part of the hypothesis
         self.memory = 0
 
     def __iter__(self) -> Iterator[Phrase]:
-        """The templates in order of arrival, less those that a wider one has overtaken."""
-        return (t for t in self._added if all(other == t for other in self._matches(t)))
+        """The published templates, less those that a wider one has overtaken."""
+        for number, template in enumerate(self._added[: self.published]):
+            if all(n == number or n >= self.published for n in self._matches(template)):
+                yield template
 
-    def emptied(self) -> Templates:
-        return Templates(self.word, self.placeholders)
+    def __getitem__(self, number: int) -> Phrase:
+        return self._added[number]
 
     def add(self, template: Phrase) -> None:
         node = self._root
@@ -53,14 +56,22 @@ class Templates:
                 node.children[token] = Node()
                 self.memory += BYTES_PER_NODE
             node = node.children[token]
-        if node.template is None:
-            node.template = template
+        if node.number is None:
+            node.number = len(self._added)
             self._added.append(template)
             self.memory += 8 * len(template)
 
+    def publish(self) -> None:
+        self.published = len(self._added)
+
+    def first(self, sentence: Phrase) -> int | None:
+        """The number of the oldest template that takes the sentence, published or not."""
+        return min(self._matches(sentence), default=None)
+
     def match(self, sentence: Phrase) -> Phrase | None:
-        """A template that takes the sentence, if there is one."""
-        return next(self._matches(sentence), None)
+        """A published template that takes the sentence, if there is one."""
+        number = self.first(sentence)
+        return self[number] if number is not None and number < self.published else None
 
     def with_runs_open(self, sentence: Phrase) -> Phrase:
         """The sentence with slots in place of its masked tokens."""
@@ -82,25 +93,24 @@ class Templates:
                 inner[place - 1] = inner[place] = sentence[place - 1] in JOINERS
         return inner
 
-    def _matches(self, sentence: Phrase) -> Iterator[Phrase]:
-        """Walk the trie along every reading at once. Dictionaries serve as ordered sets."""
-        nodes = {self._root: None}
-        in_run: dict[Node, None] = {}  # the slots that the current run may still be filling
+    def _matches(self, sentence: Phrase) -> list[int]:
+        """Walk the trie along every reading at once."""
+        is_word, placeholders = self.is_word, self.placeholders
+        nodes = {self._root}
+        in_run: set[Node] = set()  # the slots that the current run may still be filling
         for token, continues in zip(sentence, self._continuations(sentence), strict=True):
-            if not continues:
-                in_run = {}
-            slots = children(nodes, ANY) if self.is_word(token) else {}
-            nodes = children(nodes, token) | slots
-            if token in self.placeholders:
-                in_run |= slots
-                nodes |= in_run
+            if in_run and not continues:
+                in_run = set()
+            masked, word, reached = token in placeholders, is_word(token), set()
+            for node in nodes:
+                if child := node.children.get(token):
+                    reached.add(child)
+                if word and (slot := node.children.get(ANY)):
+                    (in_run if masked else reached).add(slot)
+            nodes = reached | in_run if masked else reached
             if not nodes and not in_run:
                 break
-        return (node.template for node in nodes if node.template is not None)
-
-
-def children(nodes: Collection[Node], token: str) -> dict[Node, None]:
-    return {node.children[token]: None for node in nodes if token in node.children}
+        return [node.number for node in nodes if node.number is not None]
 
 
 def _shortened(run: list[str]) -> list[str]:

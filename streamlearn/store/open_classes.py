@@ -22,4 +22,4 @@ def with_open_classes(
     templates = Templates(WORDS[settings.tokens].whole, placeholders(settings))
     looks = log_looks if settings.tokens == "log" else plain_looks
     slots = Slots(templates, settings.open_classes, looks)
-    return OpenLearner(learner, slots, dump.get("templates") if dump else None)
+    return OpenLearner(learner, slots, dump)

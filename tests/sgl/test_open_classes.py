@@ -89,6 +89,7 @@ def test_matching_agrees_with_a_regular_expression():
         templates = Templates(WORDS["log"].whole, ["m"])
         for template in chosen:
             templates.add(template)
+        templates.publish()
         for some in (chosen, list(templates)):
             parts = [["(a|m(,?m)*)" if t == ANY else re.escape(t) for t in one] for one in some]
             reference = re.compile("|".join(map("".join, parts))).fullmatch
@@ -137,3 +138,20 @@ def test_templates_count_against_the_room():
     taken = len(learner.learn_many(lines, room).numbers)
     assert 0 < taken < 1000
     assert len(learner.learn_many(lines[:taken], room).numbers) == taken
+
+
+def test_names_in_an_open_slot_cost_only_their_text():
+    learner = new_learner(LOG)
+    lines = [(*"a b c d e f g h".split(), f"name{n}", *"i j k l m".split()) for n in range(8000)]
+    learner.learn_many([*lines[:4000], ("new", "kind")])
+    before = learner.memory + learner.debt
+    assert len(learner.learn_many([*lines[4000:], ("another",)]).changes) == 1
+    assert learner.memory + learner.debt - before < 4000 * 400
+
+
+def test_evidence_names_sentences_among_all():
+    learner = new_learner(PLAIN)
+    lines = ["<*> is done", "all is done", "we go home", "we go away"]
+    learner.learn_many(line.split() for line in lines)
+    [step] = learner.graph.evidence(["home"], ["away"])
+    assert (step.left_sentence, step.right_sentence) == (2, 3)
