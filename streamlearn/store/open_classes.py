@@ -1,9 +1,15 @@
-"""From the settings to a learner with open classes."""
+"""From the settings to a learner with open classes, and from that to a snapshot."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from streamlearn.settings import Settings
 from streamlearn.sgl.learner import Learner
+from streamlearn.sgl.looks import log_looks, plain_looks
+from streamlearn.sgl.open_learner import OpenLearner
+from streamlearn.sgl.slots import Slots
+from streamlearn.sgl.templates import ANY, Templates
+from streamlearn.text.masks import placeholders
 from streamlearn.text.tokens import WORDS
 
 
@@ -13,13 +19,12 @@ def with_open_classes(
     """The learner, with open classes if the settings ask. `dump` is what it was loaded from."""
     if not settings.open_classes:
         return learner
-    from streamlearn.sgl.looks import log_looks, plain_looks
-    from streamlearn.sgl.open_learner import OpenLearner
-    from streamlearn.sgl.slots import Slots
-    from streamlearn.sgl.templates import Templates
-    from streamlearn.text.masks import placeholders
-
     templates = Templates(WORDS[settings.tokens].whole, placeholders(settings))
     looks = log_looks if settings.tokens == "log" else plain_looks
-    slots = Slots(templates, settings.open_classes, looks)
-    return OpenLearner(learner, slots, dump)
+    return OpenLearner(learner, Slots(templates, settings.open_classes, looks), dump)
+
+
+def snapshot_fields(learner: Learner) -> dict[str, Any]:
+    if not isinstance(learner, OpenLearner):
+        return {}
+    return {"templates": [[None if t == ANY else t for t in one] for one in learner.templates]}

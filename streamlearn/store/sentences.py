@@ -11,6 +11,7 @@ from streamlearn.store import checkpoint, withdrawal
 from streamlearn.store.events import Event
 from streamlearn.store.memory import learner_room, memory_limit
 from streamlearn.store.model import Step
+from streamlearn.store.open_classes import snapshot_fields
 from streamlearn.store.snapshots import column
 from streamlearn.store.state import State
 from streamlearn.store.versions import WITHDRAWN, Rebuilt, new_learner, rebuild
@@ -161,6 +162,7 @@ class SentenceModel:
             "heads": column(table.heads),
             "lefts": column(table.lefts),
             "rights": column(table.rights),
+            **snapshot_fields(self.learner),
         }
 
     def checkpoint(self) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from streamlearn.store import snapshots
 from tests.harness import run
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
@@ -117,3 +118,10 @@ def test_forget_closes_the_slot_that_the_line_opened(state):
     assert verdicts(state, probes, "--version", 3) == [True] * 4
     run("learn", "--state", state, input=["12:00 mail for dan is here"])
     assert verdicts(state, probes) == [True] * 4
+
+
+def test_a_snapshot_has_the_templates(state):
+    run("learn", *PRESET, "--state", state, input=["took 5 seconds"])
+    (path,) = (state / "snapshots").iterdir()
+    templates = snapshots.loads(path.read_bytes())["templates"]
+    assert list(map(list, templates)) == [["took", None, "seconds"]]

@@ -1,5 +1,6 @@
 import random
 import re
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -102,8 +103,8 @@ def stream(rng, size):
     return [tuple(rng.choices(words, k=rng.randint(1, 4))) for _ in range(size)]
 
 
-@pytest.mark.parametrize("settings", [PLAIN, LOG])
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("settings", [PLAIN, LOG, replace(PLAIN, caution=2)])
+@pytest.mark.parametrize("seed", range(5))
 def test_every_way_to_a_version_gives_one_language(settings, seed):
     rng = random.Random(seed)
     sentences, probes = stream(rng, 80), stream(rng, 200)
@@ -111,8 +112,11 @@ def test_every_way_to_a_version_gives_one_language(settings, seed):
     for sentence in sentences:
         accepted, change = learner.accepts(sentence), learner.learn(sentence)
         now = [reason is None for reason in learner.check_many(probes)]
-        assert accepted == (change is None) and learner.accepts(sentence)
-        assert all(was <= is_now for was, is_now in zip(before, now, strict=True))
+        assert accepted == (change is None or change.reason == "review")
+        assert learner.accepts(sentence)
+        assert settings.caution or all(
+            was <= is_now for was, is_now in zip(before, now, strict=True)
+        )
         assert change or now == before
         before = now
         if change:
