@@ -43,7 +43,7 @@ class Learner:
             raise StreamlearnError(f"caution must be from 0 to {MAX_CAUTION}, not {caution}")
         if caution and (k or l):
             raise StreamlearnError("the cautious learner has no k and l; give those or caution")
-        self.k, self.l, self.caution, self.work_limit = k, l, caution, work_limit
+        self.k, self.l, self.caution, self._work_limit = k, l, caution, work_limit
         self._engine = Engine(k, l, work_limit, caution)
         self._turn = Lock()
 
@@ -64,6 +64,17 @@ class Learner:
     @count.setter
     def count(self, count: int) -> None:
         self._engine.count = count
+
+    @property
+    def work_limit(self) -> int:
+        """The steps after which a check is given up as undecided."""
+        return self._work_limit
+
+    @work_limit.setter
+    def work_limit(self, steps: int) -> None:
+        with self._turn:
+            self._engine.limit_work(steps)
+            self._work_limit = steps
 
     @property
     def distinct(self) -> int:

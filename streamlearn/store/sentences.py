@@ -1,6 +1,8 @@
 """The sentence learner as the pipeline sees it: its lessons become steps, its changes events."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from itertools import chain
 from typing import Any
 
 from streamlearn.errors import InputError
@@ -9,6 +11,7 @@ from streamlearn.settings import MiB, Settings
 from streamlearn.sgl.changes import Change, Lesson, Reason
 from streamlearn.store import checkpoint, withdrawal
 from streamlearn.store.events import Event
+from streamlearn.store.gauge import Gauge, history
 from streamlearn.store.memory import learner_room, memory_limit
 from streamlearn.store.model import Step
 from streamlearn.store.open_classes import snapshot_fields
@@ -31,6 +34,10 @@ class SentenceModel:
         self._full = f"the memory limit of {limit // MiB} MiB is reached (see --max-memory)"
         self._unchecked: list[Step] | None = None
         self._last: Phrase = ()
+        # A log is watched for its new lines alone, and nobody asks whether they are well formed.
+        self._gauged = settings.tokens != "log"
+        with state.journal() if state else nullcontext() as journal:
+            self._gauge = Gauge(history(journal) if journal else [], self._join)
 
     @property
     def version(self) -> int:
@@ -54,27 +61,33 @@ class SentenceModel:
         take = learner.learn_many if self._unchecked is None else learner.add
         fresh: list[Phrase] = []
         arrivals: list[int] = []
-        changes: list[Change] = []
+        events: list[Iterable[Event]] = []
+        notes: list[tuple[str, Any]] = []
         failures: dict[int, str] = {}
         refusals: dict[int, str] = {}
         index = 0
         while index < len(items):
             count, distinct = learner.count, learner.distinct
             # At the limit most calls stop at once, so they are not handed the whole rest.
-            offered = items[index : index + 16] if refusals else items
+            most = 16 if refusals else len(items)
+            offered = items[index : index + min(most, self._gauge.distance(count))]
             lesson = take(offered, self._room)
             fresh += lesson.fresh
             arrivals += _arrivals(lesson, count, distinct)
-            changes += lesson.changes
+            events.append(self.events(lesson.changes))
             failed = [change for change in lesson.changes if change.reason is not Reason.REVIEW]
             failures.update({index + c.n - count - 1: c.reason for c in failed})
             index += len(lesson.numbers)
             if lesson.numbers:
                 self._last = items[index - 1]
+                if self._gauged and self._unchecked is None:
+                    measured = self._gauge.passing(learner)
+                    notes += measured.notes
+                    events.append(measured.events)
             if len(lesson.numbers) < len(offered):
                 refusals[index] = self._full
                 index += 1
-        step = Step(fresh, arrivals, (), self.events(changes), failures, refusals)
+        step = Step(fresh, arrivals, notes, chain(*events), failures, refusals)
         if self._unchecked is None:
             return step
         self._unchecked.append(step)
@@ -85,10 +98,13 @@ class SentenceModel:
         if steps is None or not self.learner.distinct:
             return Step()
         change = self.learner.fold()
+        change = change._replace(sentence=self._last or change.sentence)
+        measured = self._measure()
         return Step(
             [sentence for step in steps for sentence in step.items],
             [n for step in steps for n in step.arrivals],
-            events=self.events([change._replace(sentence=self._last or change.sentence)]),
+            measured.notes,
+            chain(self.events([change]), measured.events),
         )
 
     def forget(self, items: Sequence[Phrase]) -> Step:
@@ -110,7 +126,11 @@ class SentenceModel:
         [event] = self.events([last._replace(folded=learner.folded)])
         event |= {"reason": withdrawal.REASON, "withdrawn": list(map(self._join, found))}
         notes = [(WITHDRAWN, (learner.version, number)) for number in found.values()]
-        return Step(notes=notes, events=[event])
+        measured = self._measure()
+        return Step(notes=[*notes, *measured.notes], events=[event, *measured.events])
+
+    def _measure(self) -> Step:
+        return self._gauge.read(self.learner) if self._gauged else Step()
 
     def check(self, items: Sequence[Phrase]) -> Sequence[str | None]:
         return self.learner.check_many(items)
@@ -147,6 +167,7 @@ class SentenceModel:
             "distinct": learner.distinct,
             "pending": learner.distinct - learner.folded,
             "withdrawn": len(self.withdrawn),
+            "near_misses": self._gauge.status(),
             "learner_bytes": learner.memory,
             "owed_bytes": learner.debt,
             "room_bytes": self._room,

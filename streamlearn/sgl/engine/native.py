@@ -39,6 +39,9 @@ class Engine:
         """Distinct sentences, those folded, bytes held and bytes owed."""
         return self.loop.sample.size(), self.loop.folded, self.loop.memory(), self.loop.debt()
 
+    def limit_work(self, steps: int) -> None:
+        self.loop.recogniser.limit = steps
+
     def word_classes(self) -> tuple[Joints, list[str]]:
         """The cautious hypothesis, and the tokens by their numbers."""
         return self.loop.joints, self.loop.vocabulary.words

@@ -15,13 +15,14 @@ class Recogniser:
     chart: Chart
     beam: Beam
     search: Search
+    limit: cython.longlong
     symbols: Vector  # the sentence, as the classes of its tokens
 
     def __init__(self, rules: Rules, work_limit: int) -> None:
         self.chart = Chart(rules)
         self.beam = Beam(self.chart)
         self.search = Search(self.chart)
-        self.search.limit = work_limit
+        self.limit = work_limit
         self.symbols = Vector(cython.sizeof(cython.int), 0)
 
     @cython.cfunc
@@ -31,6 +32,7 @@ class Recogniser:
         """Whether a class derives `symbols`; MAYBE only if the work limit is reached."""
         length: cython.int = self.symbols.count
         self.chart.begin(self.symbols.ints(), length)
+        self.search.limit = self.limit
         self.search.few = 8
         self.search.budget = 32
         width: cython.int = 1
