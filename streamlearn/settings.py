@@ -15,6 +15,7 @@ T = TypeVar("T")
 Group = Literal["state", "language", "input", "learning", "serving", "connecting", "token"]
 
 KiB, MiB, GiB = 1 << 10, 1 << 20, 1 << 30
+TREE_SETTINGS = ("trees", "label", "lift", "lowercase")  # the language settings that trees have
 
 
 class About(NamedTuple):
@@ -112,6 +113,9 @@ class Settings:
         for name in ("mask", "mask_token", "open_classes"):
             if self.tokens == "chars" and getattr(self, name):
                 raise StreamlearnError(f"{flag(name)} needs words, and --tokens chars makes none")
+        for name in names("language") if self.trees else ():
+            if name not in TREE_SETTINGS and getattr(self, name) != getattr(DEFAULTS, name):
+                raise StreamlearnError(f"{flag(name)} is for sentences, and not for --trees")
 
     def language(self) -> dict[str, Any]:
         """The settings that a state remembers."""

@@ -48,11 +48,12 @@ def check(given: Given, version: int | None, as_json: bool, files: tuple[str, ..
     """
     paths = check_paths(files)
     settings, judge = _judge(given, version)
+    written = notation(settings)
     refusals, checked, rejected = diagnostics.Refusals(), 0, False
     for path in paths:
-        for lines, _ in read_texts(path, TextReader(notation(settings), settings)):
+        for lines, _ in read_texts(path, TextReader(written, settings)):
             rows, refused = judge(lines)
-            _print(rows, as_json)
+            _print(rows, written, as_json)
             checked += len(rows)
             rejected = rejected or any(reason for _, _, reason in rows)
             refusals.report(source_name(path), refused)
@@ -66,7 +67,8 @@ def _judge(given: Given, version: int | None) -> tuple[Settings, Callable[[Lines
     """A daemon has the last version at hand. Any other is rebuilt from the state."""
     if version is not None and given.get("connect") and not given.get("state"):
         raise click.UsageError("A daemon has only its last version; --version needs --state.")
-    if version is None and (client := running_daemon(given)):
+    own_reading = "lift" in given and not given.get("connect")
+    if version is None and not own_reading and (client := running_daemon(given)):
         return settings_of(client.hello, given), partial(_by_daemon, client)
     state = open_state(given)
     if version is None:
@@ -92,14 +94,16 @@ def _by_daemon(client: Client, lines: Lines) -> Verdicts:
     return found
 
 
-def _print(rows: Iterable[tuple[int, str, str | None]], as_json: bool) -> None:
+def _print(rows: Iterable[tuple[int, str, str | None]], written: Notation, as_json: bool) -> None:
+    shown = [(line, written.shown(text), reason) for line, text, reason in rows]
     if as_json:
         write_json(
-            {"accepted": not reason, "sentence": text.strip(), "reason": reason, "line": line}
-            for line, text, reason in rows
+            {"accepted": not reason, **fields, "reason": reason, "line": line}
+            for line, fields, reason in shown
         )
     else:
         write_lines(
-            f"rejected  {text.strip()}  [{reason}]" if reason else f"accepted  {text.strip()}"
-            for _, text, reason in rows
+            f"rejected  {text}  [{reason}]" if reason else f"accepted  {text}"
+            for _, fields, reason in shown
+            for text in [fields.get("tree") or fields["sentence"]]
         )

@@ -20,15 +20,18 @@ from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.running import Opened, opened, run
 from streamlearn.daemon.sources import Batch, Stop, feed, file_batches
 from streamlearn.store.journal import Head, Page
-from streamlearn.text.files import check_paths
+from streamlearn.text.files import check_paths, file_size
 
 
 @click.command()
 @with_settings("state", "language", "input", "learning")
 @click.option("--batch", is_flag=True, help="Check nothing: make one version from all sentences.")
+@click.option("--oracle-exec", metavar="CMD", help="Learn trees, with this program as the oracle.")
 @json_option
 @files_argument
-def learn(given: Given, batch: bool, as_json: bool, files: tuple[str, ...]) -> None:
+def learn(
+    given: Given, batch: bool, oracle_exec: str | None, as_json: bool, files: tuple[str, ...]
+) -> None:
     """Learn from files or standard input, one sentence a line, printing each change.
 
     With --state, a change is printed once it is stored, and the next run carries on from there.
@@ -39,14 +42,21 @@ def learn(given: Given, batch: bool, as_json: bool, files: tuple[str, ...]) -> N
       printf 'the man died.\\nthe man ordered dinner.\\n' | streamlearn learn --state my-state
     """
     paths = check_paths(files)
+    if oracle_exec is not None:
+        given = {**given, "trees": True}
     with opened(given) as learner:
         if batch:
             learner.model.start_batch()
         count = learner.model.count
         with Progress(paths) as progress:
             learning = Learning(learner, paths, progress, as_json, batch)
-            caught = run(learner, learning, learning.learn)
+            job = learning.learn if oracle_exec is None else partial(learning.teach, oracle_exec)
+            caught = run(learner, learning, job)
     learning.refusals.sum_up()
+    if learner.settings.trees:
+        from streamlearn.cli.teaching import sum_up
+
+        sum_up(learner.model.status(), learner.settings.state)
     if learning.lost_output:
         raise learning.lost_output
     if caught:
@@ -55,7 +65,7 @@ def learn(given: Given, batch: bool, as_json: bool, files: tuple[str, ...]) -> N
         elif learner.state and learning.reached:
             diagnostics.info(f"stopped; the state has the input up to {learning.reached}")
         sys.exit(128 + caught)
-    if learner.model.count == count and not learning.refusals.count:
+    if learner.model.count == count and not (learning.refusals.count or (count and oracle_exec)):
         diagnostics.warning("the input was empty, so there was nothing to learn")
     sys.exit(2 if learning.refusals.count else 0)
 
@@ -76,10 +86,20 @@ class Learning(Observer):
 
     async def learn(self, pipeline: Pipeline, stop: Stop) -> None:
         self._loop, self._pipeline, self._stop = asyncio.get_running_loop(), pipeline, stop
-        batches = file_batches(self._paths, pipeline.notation, self._settings, stop)
-        await feed(pipeline, batches, self._stored)
+        await self._feed()
         if not stop.event.is_set():
             await asyncio.wrap_future(pipeline.apply(self, lambda model: model.finish()))
+
+    async def teach(self, command: str, pipeline: Pipeline, stop: Stop) -> None:
+        from streamlearn.cli.teaching import teach_by_program
+
+        self._loop, self._pipeline, self._stop = asyncio.get_running_loop(), pipeline, stop
+        ends = None not in map(file_size, self._paths)
+        await teach_by_program(command, pipeline, stop, self._feed, ends)
+
+    async def _feed(self) -> None:
+        batches = file_batches(self._paths, self._pipeline.notation, self._settings, self._stop)
+        await feed(self._pipeline, batches, self._stored)
 
     def signalled(self, number: int) -> None:
         """SIGTERM has all that was read learned first. Whoever presses Ctrl-C is waiting."""

@@ -22,6 +22,9 @@ COMMANDS = {
     "forget": ("forget", "Withdraw sentences that should never have been fed."),
     "check": ("check", "Say which sentences the grammar accepts."),
     "log": ("log", "Print the changes of hypothesis."),
+    "oracle": ("oracle", "Answer a tree learner's queries."),
+    "answers": ("answers", "List the answers that a tree learner has had."),
+    "correct": ("answers", "Change one of those answers."),
     "status": ("status", "Say how far a learner has got."),
 }
 

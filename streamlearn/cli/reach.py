@@ -6,6 +6,7 @@ from streamlearn.address import read_token
 from streamlearn.cli.options import Given
 from streamlearn.client.blocking import Client
 from streamlearn.client.common import Daemon, Disconnected, Hello
+from streamlearn.errors import StreamlearnError
 from streamlearn.protocol import ProtocolError
 from streamlearn.settings import Settings, recall
 
@@ -30,4 +31,8 @@ def running_daemon(given: Given, timeout: float | None = None) -> Client | None:
 
 def settings_of(hello: Hello, given: dict[str, Any]) -> Settings:
     """The settings for talking to a daemon. Flags must not contradict its state."""
-    return recall(given, hello.settings)
+    settings = recall(given, hello.settings)
+    if settings.lift != hello.settings["lift"]:
+        wanted = "--lift" if settings.lift else "--no-lift"
+        raise StreamlearnError(f"the daemon reads the trees, so give {wanted} to `serve`")
+    return settings

@@ -57,7 +57,7 @@ def _hypothesis(event: Event) -> list[str]:
         why += "; merged " + ", ".join([f'"{one["left"]}" ~ "{one["right"]}"' for one in merges])
         if event["merged"] > len(merges):
             why += f" and {event['merged'] - len(merges)} more"
-    line = f"v{event['version']}  #{event['n']}  {event['sentence']}"
+    line = f"v{event['version']}  #{event['n']}  {event.get('tree') or event['sentence']}"
     return [f"{line}  [{why}]" if why else line]
 
 

@@ -37,6 +37,10 @@ OPEN_FILES = 16  # regular files that are read at once
 
 def own_services(state: State, pipeline: Pipeline) -> list[Service]:
     """What this kind of learner adds to the common methods. This is called on the event loop."""
+    if state.settings.trees:
+        from streamlearn.daemon.oracles import OracleMethods
+
+        return [OracleMethods(state.settings, pipeline)]
     return []
 
 

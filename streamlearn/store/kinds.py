@@ -10,10 +10,14 @@ from streamlearn.text.notation import Notation, sentence_notation
 
 
 def kind_name(settings: Settings) -> str:
-    return "sentences"
+    return "trees" if settings.trees else "sentences"
 
 
 def notation(settings: Settings) -> Notation:
+    if settings.trees:
+        from streamlearn.text.trees import tree_notation
+
+        return tree_notation(settings)
     return sentence_notation(settings)
 
 
@@ -22,6 +26,10 @@ def open_model(settings: Settings, state: State | None, version: int | None = No
 
     With `version` it has that version's hypothesis, and is only for questions.
     """
+    if settings.trees:
+        from streamlearn.store.trees import TreeModel
+
+        return TreeModel(settings, state, version)
     from streamlearn.store.sentences import SentenceModel
 
     return SentenceModel(settings, state, version)

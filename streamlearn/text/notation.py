@@ -75,6 +75,7 @@ class Notation(NamedTuple):
     parse_one: Callable[[str], Any]  # something false for a text with no item; raises InputError
     framer: Callable[[], Framer] = OnePerLine
     one_line: bool = True  # whether a text with a line break is a mistake
+    shown: Callable[[str], dict[str, str]] = lambda text: {"sentence": text.strip()}  # in results
 
     def parse(self, lines: Lines) -> Parsed:
         try:

@@ -5,18 +5,15 @@ that is refused takes the rest of its block along.
 """
 
 import re
-from collections.abc import Sequence
 from heapq import merge
-from typing import NamedTuple
-from unicodedata import normalize
 
 from streamlearn.errors import InputError
 from streamlearn.settings import Settings
 from streamlearn.text import brackets, conllu
 from streamlearn.text.lines import Lines, Refusal
 from streamlearn.text.notation import BlockError, Notation
-from streamlearn.text.words import abridged
-from streamlearn.trees.tree import Example, NotATree, checked
+from streamlearn.text.words import abridged, lowered
+from streamlearn.trees.tree import Annotated, Example, NotATree, Tree, checked
 
 _COMMENT = re.compile(r"#\s*(sent_id|fragment)\s*(?:[=:](.*))?", re.IGNORECASE)
 _TRUTH = {"yes": True, "true": True, "": True, "no": False, "false": False}
@@ -24,22 +21,33 @@ _TRUTH = {"yes": True, "true": True, "": True, "no": False, "false": False}
 _ROW = re.compile(r'\s*"?[0-9][0-9.-]*"?(?:\t|(?:[ ,;]+[^ ,;\[]+){6})|(?:[^\t]*\t){9}')
 
 
-class Annotated(NamedTuple):
-    example: Example
-    relations: Sequence[str]  # of each word; brackets give none
-
-
 def tree_notation(settings: Settings) -> Notation:
     def parse_one(text: str) -> Example | None:
         annotated = parse(text, settings)
         return annotated.example if annotated else None
 
-    return Notation(parse_one, lambda: Blocks(settings.max_line), one_line=False)
+    def shown(text: str) -> dict[str, str]:
+        example = parse_one(text)
+        return tree_fields(*example) if example else {}
+
+    return Notation(parse_one, lambda: Blocks(settings.max_line), one_line=False, shown=shown)
+
+
+def tree_fields(tree: Tree, fragment: bool = False) -> dict[str, str]:
+    """A tree in a line of JSON."""
+    return {"sentence": tree.sentence, "tree": brackets.spell(tree, fragment)}
 
 
 def treebank_notation(settings: Settings) -> Notation:
     """The same input, with the relations that the learner never sees."""
-    return tree_notation(settings)._replace(parse_one=lambda text: parse(text, settings))
+
+    def parse_one(text: str) -> Annotated | None:
+        annotated = parse(text, settings)
+        if annotated and ("_" in annotated.relations or not annotated.relations):
+            raise InputError("a treebank is CoNLL-U with each word's relation in the DEPREL column")
+        return annotated
+
+    return tree_notation(settings)._replace(parse_one=parse_one)
 
 
 def parse(text: str, settings: Settings) -> Annotated | None:
@@ -70,7 +78,7 @@ def _tree(lines: list[str], first: int, fragment: bool, settings: Settings) -> A
             "(see --max-tokens)"
         )
     if settings.lowercase:
-        tree = tree._replace(words=tuple(normalize("NFC", word.lower()) for word in tree.words))
+        tree = tree._replace(words=tuple(map(lowered, tree.words)))
     try:
         return Annotated(Example(checked(tree, lift=settings.lift), fragment), rows.relations)
     except NotATree as error:
@@ -121,8 +129,8 @@ class Blocks:
     def feed(self, lines: Lines, last: bool) -> Lines:
         texts: dict[int, str] = {}
         refusals = []
-        refused = dict(lines.refusals)
-        for number, line in merge(zip(lines.numbers, lines.texts, strict=True), lines.refusals):
+        refused = {refusal.line: refusal.cause for refusal in lines.refusals}
+        for number, line in merge(zip(lines.numbers, lines.texts, strict=True), refused.items()):
             if number in refused:
                 refusals.append(self._spoil(number, refused[number]))
             elif not line.strip():

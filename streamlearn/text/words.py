@@ -12,6 +12,15 @@ from streamlearn.text.escape import escape_json
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 
 
+def is_word(text: str) -> bool:
+    """Whether a column of CoNLL-U could hold it."""
+    return bool(text.strip()) and not any(character in text for character in "\0\t\n\r")
+
+
+def lowered(word: str) -> str:
+    return normalize("NFC", word.lower())
+
+
 def quoted(word: str) -> str:
     return escape_json(json.dumps(word, ensure_ascii=False).encode()).decode()
 
@@ -23,7 +32,7 @@ def unquoted(text: str) -> str:
         word.encode()
     except ValueError:
         raise InputError(f"{text} has a wrong escape; a backslash is written twice") from None
-    if not word.strip() or any(character in word for character in "\0\t\n\r"):
+    if not is_word(word):
         raise InputError(f"{text} is no word: it is blank, or holds a tab, a line break or NUL")
     return normalize("NFC", word)
 

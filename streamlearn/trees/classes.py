@@ -30,7 +30,7 @@ Ask = Callable[[Sequence[Node]], Dialogue[list[Answer]]]
 
 @dataclass(eq=False)
 class _Fork:
-    """A node of the discrimination tree: a leaf, or a context with a side for no and one for yes."""
+    """A node of the discrimination tree: a leaf, or a context with sides for no and yes."""
 
     state: State = NO_STATE
     context: Context = HOLE

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Iterator
+from typing import Any
 
 from streamlearn.trees.tree import Tree, bottom_up, dependents
 
@@ -20,7 +21,7 @@ Context = int
 
 # A word, how many of its dependents stand to its left, and then all the dependents. They are
 # subtrees in a forest, and states in an automaton.
-Shape = tuple[str, int, *tuple[int, ...]]
+Shape = tuple[Any, ...]
 FIRST = 2  # where a shape's dependents begin
 
 # The context around one level, and that level's shape before and after the hole.

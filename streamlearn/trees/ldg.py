@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
 
 from streamlearn.grammar.cfg import Body, Grammar, Nonterminal
 from streamlearn.trees.forest import Forest, Node, Shape, shape_at
-from streamlearn.trees.tree import Tree, bottom_up, dependents
+from streamlearn.trees.tree import Annotated, Tree, bottom_up, dependents
 
 START = "S"
 
@@ -80,16 +80,16 @@ class DependencyGrammar(NamedTuple):
         return Grammar(tuple(Nonterminal(name, tuple(own)) for name, own in bodies.items()))
 
 
-def read_off(treebank: Iterable[tuple[Tree, Sequence[str]]]) -> DependencyGrammar:
+def read_off(treebank: Iterable[Annotated]) -> DependencyGrammar:
     """The grammar of trees that come with each word's relation, which serves as its nonterminal."""
     root = ""  # no relation is empty
     rules: dict[Rule, None] = {}
-    for tree, relations in treebank:
+    for (tree, fragment), relations in treebank:
         below = dependents(tree.heads)
         for word, head in enumerate(tree.heads, 1):
             left = tuple(relations[each - 1] for each in below[word] if each < word)
             right = tuple(relations[each - 1] for each in below[word] if each > word)
-            name = relations[word - 1] if head else root
+            name = relations[word - 1] if head or fragment else root
             rules[Rule(name, left, tree.words[word - 1], right)] = None
     return DependencyGrammar(tuple(rules), root)
 

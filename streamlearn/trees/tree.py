@@ -29,6 +29,19 @@ class Example(NamedTuple):
     fragment: bool = False
 
 
+class Annotated(NamedTuple):
+    """A tree of a treebank."""
+
+    example: Example
+    relations: Sequence[str]  # of each word to its head
+
+
+class Arc(NamedTuple):
+    head: int
+    dependent: int
+    level: int  # from 1: above every arc that it spans, and the same for all arcs of one head
+
+
 class NotATree(InputError):
     """Heads that make no projective tree. `word` is where it shows, counting from 1."""
 
@@ -52,6 +65,15 @@ def bottom_up(below: list[list[int]]) -> list[int]:
         order += below[word]
     order.reverse()
     return order
+
+
+def arcs(tree: Tree) -> list[Arc]:
+    """The arcs of a projective tree, laid out so that none crosses another in a drawing."""
+    below = dependents(tree.heads)
+    levels = [0] * len(below)
+    for word in bottom_up(below):
+        levels[word] = 1 + max((levels[each] for each in below[word]), default=-1)
+    return [Arc(head, word, levels[head]) for word, head in enumerate(tree.heads, 1) if head]
 
 
 def checked(tree: Tree, *, lift: bool = False) -> Tree:

@@ -1,0 +1,149 @@
+"""`streamlearn oracle`."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+import click
+
+from streamlearn import diagnostics
+from streamlearn.cli.options import Given, open_state, with_settings
+from streamlearn.cli.reach import daemon
+from streamlearn.cli.teaching import Local, program_name, require_trees, sum_up
+from streamlearn.client.aio import AsyncClient
+from streamlearn.client.common import Disconnected
+from streamlearn.client.oracles import Learner, Remote, answer_with, drop
+from streamlearn.client.relay import started
+from streamlearn.daemon.pipeline import Pipeline
+from streamlearn.daemon.recorder import Observer
+from streamlearn.daemon.running import opened, run
+from streamlearn.daemon.sources import Stop
+from streamlearn.errors import InputError
+from streamlearn.settings import Settings, recall
+from streamlearn.text import ldg
+from streamlearn.text.files import check_paths, read_texts, source_name
+from streamlearn.text.notation import Notation, TextReader
+from streamlearn.text.trees import treebank_notation
+from streamlearn.text.words import abridged, lowered
+from streamlearn.trees.ldg import DependencyGrammar, Recogniser, read_off
+from streamlearn.trees.tree import Annotated
+
+
+class Oracle(NamedTuple):
+    name: str
+    answer: Callable[[Learner, bool], Awaitable[int]]
+
+
+@click.command()
+@with_settings("state", "connecting", "token", "language", "input")
+@click.option("--grammar", metavar="FILE", help="Answer by a grammar, as `show` prints one.")
+@click.option("--treebank", metavar="FILE", help="Answer by the grammar read off a CoNLL-U file.")
+@click.option("--exec", "command", metavar="CMD", help="Relay the queries to a program.")
+@click.option("--name", help="Sign the answers so. What one name does not know, others are asked.")
+@click.option("--until-idle", is_flag=True, help="End when no query is left.")
+@click.option("--no-daemon", is_flag=True, help="Run the learner here, until no query is left.")
+def oracle(
+    given: Given,
+    grammar: str | None,
+    treebank: str | None,
+    command: str | None,
+    name: str | None,
+    until_idle: bool,
+    no_daemon: bool,
+) -> None:
+    """Answer a tree learner's queries: yourself, or by a grammar, a treebank or a program.
+
+    \b
+    Example:
+      streamlearn serve --trees --state my-state trees.conllu &
+      streamlearn oracle --state my-state
+    """
+    if [grammar, treebank, command].count(None) < 2:
+        raise click.UsageError("Give just one of --grammar, --treebank and --exec.")
+
+    def choose(settings: Settings) -> Oracle:
+        require_trees(settings)
+        chosen = _choose(settings, grammar, treebank, command)
+        return chosen._replace(name=name or chosen.name)
+
+    if no_daemon:
+        _here(given, choose(open_state(given).settings))
+    else:
+        count = asyncio.run(_at_daemon(given, choose, stay=not until_idle))
+        diagnostics.info(f"{count:,} answers were stored")
+
+
+async def _at_daemon(given: Given, choose: Callable[[Settings], Oracle], stay: bool) -> int:
+    try:
+        client = await AsyncClient.open(daemon(given))
+    except Disconnected as error:
+        hint = "" if given.get("connect") else ", and --no-daemon does without"
+        raise Disconnected(f"{error}{hint}") from None
+    async with client:
+        name, answer = choose(recall(given, client.hello.settings))
+        return await answer(Remote(client, name), stay)
+
+
+def _here(given: Given, oracle: Oracle) -> None:
+    async def job(pipeline: Pipeline, stop: Stop) -> None:
+        learner = Local(pipeline, oracle.name)
+        await learner.desk.rest()
+        answering = asyncio.ensure_future(oracle.answer(learner, False))
+        answering.add_done_callback(lambda _: stop.set())
+        await stop.event.wait()
+        if answering.done():
+            answering.result()
+        drop(answering)
+
+    with opened(given) as held:
+        caught = run(held, Observer(), job)
+        sum_up(held.model.status(), held.settings.state)
+    sys.exit(128 + caught if caught else 0)
+
+
+def _choose(
+    settings: Settings, grammar: str | None, treebank: str | None, command: str | None
+) -> Oracle:
+    if command is not None:
+
+        async def relay(learner: Learner, stay: bool) -> int:
+            async with started(command, diagnostics.warning) as program:
+                return await program.answer(learner, stay)
+
+        return Oracle(program_name(command), relay)
+    if grammar is None and treebank is None:
+        from streamlearn.cli.person import Person
+
+        return Oracle("person", lambda learner, stay: Person(learner).answer(stay))
+    (path,) = check_paths([grammar or treebank or ""])
+    accepts = Recogniser((read_grammar if grammar else read_treebank)(path, settings)).accepts
+    name = abridged(f"{'grammar' if grammar else 'treebank'} {source_name(path)}", 200)
+    return Oracle(name, lambda learner, stay: answer_with(accepts, learner, stay))
+
+
+def read_grammar(path: str, settings: Settings) -> DependencyGrammar:
+    numbered: list[tuple[int, str]] = []
+    for lines, _ in read_texts(path, TextReader(Notation(str), settings)):
+        for refusal in lines.refusals:
+            raise InputError(f"{source_name(path)}:{refusal.line}: {refusal.cause}")
+        numbered += zip(lines.numbers, lines.texts, strict=True)
+    grammar = ldg.parse(numbered, source_name(path))
+    if settings.lowercase:
+        rules = [rule._replace(word=lowered(rule.word)) for rule in grammar.rules]
+        return grammar._replace(rules=tuple(rules))
+    return grammar
+
+
+def read_treebank(path: str, settings: Settings) -> DependencyGrammar:
+    """Its trees are read as the learner's are, and one that is refused there is left out here."""
+    notation, refusals = treebank_notation(settings), diagnostics.Refusals()
+    trees: list[Annotated] = []
+    for lines, _ in read_texts(path, TextReader(notation, settings)):
+        parsed = notation.parse(lines)
+        refusals.report(source_name(path), parsed.refusals)
+        trees += parsed.items
+    refusals.sum_up()
+    if not trees:
+        raise InputError(f"{source_name(path)} has no tree to read a grammar off")
+    return read_off(trees)
