@@ -22,9 +22,12 @@ def log_text(tokens: Phrase) -> str:
         elif token in ("'", '"') and not quote:
             quote, next_tight = token, True
         elif token == ":":
-            next_tight = after == ":" or before == ":" or (before[:1] == after[:1] == "<")
+            next_tight = (
+                after == ":" or before in (":", "http", "https") or (before[:1] == after[:1] == "<")
+            )
         elif token == "[":
-            glued = follows_word and after[:1] == "<" and before[:1] != "<"
+            glued = follows_word and before[:1] != "<" and tokens[place + 2 : place + 3] == ("]",)
+            glued = glued and after[:1] == "<"
         elif token == ".":
             glued = not follows_word
         elif before == after == "=":  # a key that follows an empty value
