@@ -21,6 +21,7 @@ COMMANDS = {
     "send": ("send", "Feed a running daemon."),
     "forget": ("forget", "Withdraw sentences that should never have been fed."),
     "check": ("check", "Say which sentences the grammar accepts."),
+    "tune": ("tune", "Find the settings that suit some sentences."),
     "log": ("log", "Print the changes of hypothesis."),
     "oracle": ("oracle", "Answer a tree learner's queries."),
     "answers": ("answers", "List the answers that a tree learner has had."),
