@@ -134,7 +134,8 @@ class Learning(Observer):
             write_log(lines, self._as_json)
 
     def _stored(self, batch: Batch, outcome: Outcome) -> None:
-        self.refusals.report(batch.source, outcome.refusals)
+        if batch.size or not self._pipeline.abandoned:  # else it is a line that we cut off
+            self.refusals.report(batch.source, outcome.refusals)
         if outcome.verdicts:
             self.reached = f"{batch.source}:{next(reversed(outcome.verdicts))}"
         self._progress.advance(batch.size)

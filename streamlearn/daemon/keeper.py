@@ -7,7 +7,7 @@ input has paused. Failing to write either file loses nothing, so it is only a wa
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from math import inf
-from time import monotonic
+from time import monotonic, thread_time
 from typing import Any
 
 from streamlearn import diagnostics
@@ -30,7 +30,7 @@ class Keeper:
         self._state, self._model, self._recorder = state, model, recorder
         self._writer = ThreadPoolExecutor(1, "snapshots")
         self._writing: Future[None] | None = None
-        self._cost = 0.0  # of the last snapshot
+        self._cost = 0.0  # of the last snapshot, in processor time: a busy machine is no dearer
         self._credit, self._written_cost = CREDIT, 0.0
         self._accounted = self._active = monotonic()
         self._retry_at = 0.0
@@ -101,7 +101,7 @@ class Keeper:
         return self._next_checkpoint if self._checkpoint_stale else inf
 
     def _snapshot(self) -> None:
-        started, settings = monotonic(), self._state.settings
+        started, settings = thread_time(), self._state.settings
         fields = {
             "kind": kind_name(settings),
             "version": self._model.version,
@@ -109,14 +109,14 @@ class Keeper:
             **self._model.snapshot(),
         }
         self._taken = self._model.version
-        self._cost = monotonic() - started + self._written_cost
+        self._cost = thread_time() - started + self._written_cost
         self._credit -= self._cost
         self._writing = done = Future[None]()
         # No file may name a version before the journal does.
         self._recorder.put(lambda: self._writer.submit(self._write, fields, done))
 
     def _write(self, fields: dict[str, Any], done: Future[None]) -> None:
-        started, state = monotonic(), self._state
+        started, state = thread_time(), self._state
         try:
             snapshots.write(state.snapshots, fields, state.settings.keep_snapshots)
             self._retry_at = 0.0
@@ -125,7 +125,7 @@ class Keeper:
                 _warn("a snapshot", error)
             self._taken, self._retry_at = -1, monotonic() + LONGEST_PAUSE
         finally:
-            self._written_cost = monotonic() - started
+            self._written_cost = thread_time() - started
             done.set_result(None)
 
     def _checkpoint(self) -> None:

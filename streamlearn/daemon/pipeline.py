@@ -76,7 +76,7 @@ class Pipeline:
         self._unanswered: set[Future[Any]] = set()
         self._closing = False
         self._error: BaseException | None = None
-        self._abandoned = False
+        self.abandoned = False
         self._spent = 0.0  # by the job in hand, on its last turn
         self._quiet = 0  # items since the last failure
         self._work: list[Work] = []  # for the recorder, from the slice in hand
@@ -108,7 +108,7 @@ class Pipeline:
 
     def abandon(self) -> None:
         """Let each batch end where it is. Its outcome has no verdict for the rest."""
-        self._abandoned = True
+        self.abandoned = True
 
     def apply(
         self, lane: Hashable, action: Callable[[Any], Step], *, settled: bool = False
@@ -222,7 +222,7 @@ class Pipeline:
         one slice a turn, and the length of that turn sets the size of the next.
         """
         start, size, more = 0, FIRST_SLICE, True
-        while more and not self._abandoned:
+        while more and not self.abandoned:
             if learning and self.keeper and self.keeper.wants_every_version:
                 size = min(size, self._quiet + 1)
             stop = min(start + size, len(lines.texts))

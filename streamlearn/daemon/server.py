@@ -29,7 +29,7 @@ from streamlearn.store.journal import Head, Page
 from streamlearn.store.memory import memory_limit, resident_memory
 from streamlearn.store.state import State
 from streamlearn.store.status import state_status
-from streamlearn.text.files import file_size
+from streamlearn.text.files import STDIN, file_size, source_name
 
 RATE_WINDOW = 10  # seconds
 OPEN_FILES = 16  # regular files that are read at once
@@ -134,13 +134,21 @@ class Server(Observer):
         # A pipe may never end, so it neither waits for a turn nor keeps others from one.
         async with nullcontext() if file_size(path) is None else turns:
             notation = self._pipeline.notation
-            await self._feed(file_batches([path], notation, self._settings, self._stop))
+            line = await self._feed(file_batches([path], notation, self._settings, self._stop))
+        if line or path != STDIN:
+            how = "was stopped" if self._stop.event.is_set() else "has ended"
+            diagnostics.info(f"reading {source_name(path)} {how}; it is stored up to line {line}")
 
     async def _read_socket(self, peer: Peer, first: bytes) -> None:
         await self._feed(socket_batches(peer, first, self._pipeline.notation, self._settings))
 
-    async def _feed(self, batches: AsyncIterator[Batch]) -> None:
+    async def _feed(self, batches: AsyncIterator[Batch]) -> int:
+        """Returns the line of the last text that was stored."""
+        line = 0
+
         def stored(batch: Batch, outcome: Outcome) -> None:
+            nonlocal line
+            line = next(reversed(outcome.verdicts), line)
             self._refusals.report(batch.source, outcome.refusals)
 
         try:
@@ -148,6 +156,7 @@ class Server(Observer):
         except Exception:
             if not self._pipeline.broken:  # if it is, closing it says why
                 raise
+        return line
 
     async def _tick(self) -> None:
         while True:

@@ -52,7 +52,10 @@ def read(path: Path) -> Checkpoint | None:
         facts, sizes = msgpack.unpackb(data[start : start + size])
     except FileNotFoundError:
         return None
-    except (OSError, ValueError) as error:
+    except OSError as error:
+        discard(path, f"it cannot be read ({error.strerror})")
+        return None
+    except ValueError as error:
         discard(path, f"it is torn or corrupt ({error})")
         return None
     parts = {}

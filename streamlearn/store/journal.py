@@ -87,14 +87,16 @@ class Journal:
         self.path = path
         with self._explained("open"):
             # With no write-ahead log nobody has the file open, and a look need not make one.
-            at_rest = not path.with_name(path.name + "-wal").exists()
-            frozen = at_rest and not os.access(path.parent, os.W_OK)
-            if at_rest:
-                with closing(_connect(path, "immutable=1")) as glance:
-                    self._check_format(glance)
-            mode = "mode=rw" if writer else "immutable=1" if frozen else "mode=ro"
-            self._db = _connect(path, mode)
-            self._check_format(self._db)
+            wal = path.with_name(path.name + "-wal")
+            if not wal.exists():
+                self._open("immutable=1").close()
+            try:
+                self._db = self._open("mode=rw" if writer else "mode=ro")
+            except sqlite3.OperationalError:
+                # A reader needs a little file too, which a full or read-only disk cannot give it.
+                if writer or (wal.exists() and wal.stat().st_size):
+                    raise
+                self._db = self._open("immutable=1")
             if writer:
                 self._db.execute("PRAGMA synchronous = FULL")
                 self._db.execute(f"PRAGMA journal_size_limit = {1 << 23}")
@@ -216,6 +218,15 @@ class Journal:
         with self._explained("read"):
             yield from self._db.execute(query, values)
 
+    def _open(self, mode: str) -> sqlite3.Connection:
+        db = _connect(self.path, mode)
+        try:
+            self._check_format(db)
+        except BaseException:
+            db.close()
+            raise
+        return db
+
     def _check_format(self, db: sqlite3.Connection) -> None:
         if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION:
             raise JournalError(f"{self.path} is not a streamlearn journal")
@@ -230,7 +241,10 @@ class Journal:
         try:
             yield
         except (sqlite3.Error, ValueError) as error:
-            raise JournalError(f"cannot {verb} {self.path}: {error}") from error
+            cause = str(error)
+            if cause == "disk I/O error":  # SQLite has a word for a full disk only in some places
+                cause += " (the disk may be full, or a quota reached)"
+            raise JournalError(f"cannot {verb} {self.path}: {cause}") from error
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:

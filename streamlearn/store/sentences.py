@@ -69,7 +69,7 @@ class SentenceModel:
         while index < len(items):
             count, distinct = learner.count, learner.distinct
             # At the limit most calls stop at once, so they are not handed the whole rest.
-            most = 16 if refusals else len(items)
+            most = 1 if refusals else len(items)
             offered = items[index : index + min(most, self._gauge.distance(count))]
             lesson = take(offered, self._room)
             fresh += lesson.fresh

@@ -6,6 +6,7 @@ is rebuilt by folding alone, with no sentence checked again, and a checkpoint sa
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from streamlearn.errors import StreamlearnError
@@ -14,6 +15,7 @@ from streamlearn.settings import Settings
 from streamlearn.sgl.learner import WORK_LIMIT, Learner
 from streamlearn.store import checkpoint
 from streamlearn.store.journal import Head, Journal
+from streamlearn.store.memory import memory_limit
 from streamlearn.store.open_classes import with_open_classes
 from streamlearn.store.state import State
 
@@ -95,12 +97,20 @@ def _load(
     facts = saved.facts
     if facts["state"] != state.id or facts["items"] > head.items or facts["version"] > head.version:
         checkpoint.discard(state.checkpoint, "it does not belong to this journal")
+        with suppress(OSError):  # or a journal restored from a backup might grow to look like it
+            state.checkpoint.unlink()
         return None
     if facts["version"] > version or facts["withdrawn"] != withdrawn:
         return None
+    parts = saved.parts
+    # A learner uses writable parts in place, and they stay mapped beside the copies that it grows.
+    if sum(part.nbytes for part in parts.values()) > memory_limit(state.settings) / 8:
+        parts = {name: part.toreadonly() for name, part in parts.items()}
     try:
-        learner = Learner.load(saved.parts, work_limit=state.settings.max_work or WORK_LIMIT)
-        return with_open_classes(learner, state.settings, saved.parts)
+        learner = Learner.load(parts, work_limit=state.settings.max_work or WORK_LIMIT)
+        return with_open_classes(learner, state.settings, parts)
+    except MemoryError:
+        return None
     except ValueError:
         checkpoint.discard(state.checkpoint, "another release wrote it")
         return None

@@ -45,7 +45,7 @@ def read_texts(
 ) -> Iterator[tuple[Lines, int]]:
     """The texts of a file, with the bytes read for each batch. Faults come out as refusals.
 
-    Reading ends early once the descriptor `stop` is readable, and nothing that was read is dropped.
+    Reading ends early once the descriptor `stop` is readable.
     """
     line = 1
     try:
@@ -68,7 +68,12 @@ def _chunks(path: str, stop: int | None) -> Iterator[bytes | None]:
         for descriptor in (source, stop):
             if descriptor is not None:
                 waiting.register(descriptor, select.POLLIN)
-        while stop not in dict(waiting.poll()):
+        # After a stop, a pipe gives up what it holds, as nothing could fetch that again.
+        regular = stat.S_ISREG(os.fstat(source).st_mode)
+        last_reads = 0 if regular else 2
+        while source in (ready := dict(waiting.poll())):
+            if stop in ready and (last_reads := last_reads - 1) < 0:
+                break
             try:
                 chunk = os.read(source, CHUNK)
             except BlockingIOError:
@@ -76,6 +81,7 @@ def _chunks(path: str, stop: int | None) -> Iterator[bytes | None]:
             yield chunk
             if not chunk:
                 return
-        yield None
+        if not regular:
+            yield None
     finally:
         os.close(source)

@@ -136,19 +136,21 @@ def debt(trial):
         assert client.check(taken[-3:]).verdicts == ["accepted"] * 3
         status, peak = client.status(), peak_memory(daemon)
         assert status["sentences"] == len(taken) + (junk == "failed") and peak < limit
-    # The dearest restart there is: all that was taken has to be folded, with no checkpoint.
+    # The dearest state that this could come to has all folded. Open it with and without help.
     run("learn", "--batch", "--state", trial.state, *flags, preexec_fn=cap, timeout=600)
-    (trial.state / "checkpoint").unlink()
-    started = time.monotonic()
-    with Served(trial.state, *flags, preexec_fn=cap) as daemon, daemon.client(600) as client:
-        restart = time.monotonic() - started
-        assert client.status()["sentences"] == status["sentences"]
-        assert client.check(taken[-3:]).verdicts == ["accepted"] * 3
-        peak = max(peak, peak_memory(daemon))
-        daemon.stop()
+    restarts = []
+    for _ in range(2):
+        started = time.monotonic()
+        with Served(trial.state, *flags, preexec_fn=cap) as daemon, daemon.client(600) as client:
+            restarts.append(time.monotonic() - started)
+            assert client.status()["sentences"] == status["sentences"]
+            assert client.check(taken[-3:]).verdicts == ["accepted"] * 3
+            peak = max(peak, peak_memory(daemon))
+        (trial.state / "checkpoint").unlink(missing_ok=True)
     assert peak < limit
     return (
         f"under {limit // MiB:,} MiB, {len(taken):,} of {count:,} palindromes were taken and the"
         f" junk line {'was learned' if junk == 'failed' else 'was refused'}; peak {peak // MiB:,}"
-        f" MiB; status took at most {1000 * max(waits):.0f} ms; a restart took {restart:.1f} s"
+        f" MiB; status took at most {1000 * max(waits):.0f} ms; with all folded, a restart"
+        f" took {restarts[0]:.1f} s from the checkpoint and {restarts[1]:.1f} s from the journal"
     )
