@@ -1,5 +1,6 @@
 """The tree learner as the pipeline sees it: its calls become notes, and its changes events."""
 
+import gc
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -186,6 +187,7 @@ class TreeModel:
 
     def _replay(self, journal: Journal) -> None:
         learner = self.learner
+        gc.set_threshold(50_000)  # this makes millions of tuples, and none of them is garbage
 
         def add_up_to(stop: int) -> None:
             for example in examples(journal, learner.count, stop):

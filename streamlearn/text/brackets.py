@@ -11,7 +11,8 @@ import re
 from streamlearn.errors import InputError
 from streamlearn.text.words import QUOTED, abridged, quoted, unquoted
 from streamlearn.trees.forest import HOLE_WORD
-from streamlearn.trees.tree import Example, Tree, bottom_up, dependents
+from streamlearn.trees.tree import Example, Tree
+from streamlearn.trees.walks import bottom_up, dependents
 
 FRAGMENT = "fragment:"
 EXAMPLE = "[[the] dog] barks"

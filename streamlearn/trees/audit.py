@@ -17,9 +17,10 @@ from functools import cache
 from itertools import chain, zip_longest
 
 from streamlearn.trees.classes import Classes
-from streamlearn.trees.forest import HOLE, Context, Node, Shape
+from streamlearn.trees.forest import HOLE, Context, Node
 from streamlearn.trees.hypothesis import NO_STATE, State
 from streamlearn.trees.sample import Sample
+from streamlearn.trees.walks import Shape
 
 Cell = tuple[Context, Node]
 Block = tuple[Sequence[Context], Sequence[Node]]

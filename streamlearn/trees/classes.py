@@ -19,8 +19,9 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from streamlearn.trees.evidence import Evidence
-from streamlearn.trees.forest import HOLE, Context, Node, Shape
+from streamlearn.trees.forest import HOLE, Context, Node
 from streamlearn.trees.hypothesis import NO_STATE, State
+from streamlearn.trees.walks import Shape
 
 T = TypeVar("T")
 Answer = bool | None  # None: the oracle does not know

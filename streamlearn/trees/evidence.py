@@ -13,8 +13,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from heapq import heapify, heappop, heappush
 
-from streamlearn.trees.forest import Forest, Node, Shape
+from streamlearn.trees.forest import Forest, Node
 from streamlearn.trees.hypothesis import NO_STATE, State
+from streamlearn.trees.walks import Shape, over
 
 
 class Evidence:
@@ -63,9 +64,7 @@ class Evidence:
 
     def signature(self, node: Node) -> Shape:
         """The transition that a subtree needs at its top."""
-        shape = self.forest.shapes[node]
-        states = self.states
-        return (shape[0], shape[1], *[states[dependent] for dependent in shape[2:]])
+        return over(self.forest.shapes[node], self.states)
 
     def direct(self, targets: Mapping[Shape, State]) -> None:
         """Add transitions, or lead them elsewhere."""
@@ -94,7 +93,7 @@ class Evidence:
                     heappush(heap, parent)
 
     def _step(self, node: Node) -> State:
-        signature = self.signature(node)
+        signature = over(self.forest.shapes[node], self.states)
         if NO_STATE in signature:
             return NO_STATE
         self._users[signature].append(node)

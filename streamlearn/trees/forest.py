@@ -10,19 +10,13 @@ Numbers depend on when a tree was first met. Nothing that must be reproducible m
 
 from __future__ import annotations
 
-from bisect import bisect
 from collections.abc import Iterator
-from typing import Any
 
-from streamlearn.trees.tree import Tree, bottom_up, dependents
+from streamlearn.trees.tree import Tree
+from streamlearn.trees.walks import Shape, flatten, fold
 
 Node = int
 Context = int
-
-# A word, how many of its dependents stand to its left, and then all the dependents. They are
-# subtrees in a forest, and states in an automaton.
-Shape = tuple[Any, ...]
-FIRST = 2  # where a shape's dependents begin
 
 # The context around one level, and that level's shape before and after the hole.
 Frame = tuple[Context, Shape, tuple[Node, ...]]
@@ -53,35 +47,10 @@ class Forest:
 
     def add(self, tree: Tree) -> Node:
         """The number of a projective tree."""
-        below = dependents(tree.heads)
-        nodes = [0] * len(below)
-        for word in bottom_up(below):
-            nodes[word] = self.node(shape_at(tree, word, below[word], nodes))
-        return nodes[below[0][0]]
+        return fold(tree.words, tree.heads, self._nodes, self.node)
 
     def tree(self, root: Node) -> Tree:
-        shapes, sizes = self.shapes, self.sizes
-        words = [""] * sizes[root]
-        heads = [0] * sizes[root]
-        todo = [(root, 0, 0)]  # a subtree, the number of words before it, and its head
-        for node, start, head in todo:
-            shape = shapes[node]
-            if len(shape) == FIRST:
-                words[start] = shape[0]
-                heads[start] = head
-                continue
-            below = shape[2:]
-            place = start
-            for dependent in below[: shape[1]]:
-                place += sizes[dependent]
-            words[place] = shape[0]
-            heads[place] = head
-            for dependent in below:
-                if start == place:
-                    start += 1
-                todo.append((dependent, start, place + 1))
-                start += sizes[dependent]
-        return Tree(tuple(words), tuple(heads))
+        return Tree(*flatten(root, self.shapes, self.sizes))
 
     def inside(self, outer: Context, shape: Shape, position: int) -> Context:
         """The context `outer[shape]`, with a hole for the dependent at `position`."""
@@ -120,10 +89,3 @@ class Forest:
             shape = self.shapes[node]
             for position, dependent in enumerate(shape[2:]):
                 todo.append((self.inside(context, shape, position), dependent))
-
-
-def shape_at(tree: Tree, word: int, below: list[int], values: list[int]) -> Shape:
-    """The shape of one word of a tree, given a value for each of its dependents `below`."""
-    if not below:
-        return (tree.words[word - 1], 0)
-    return (tree.words[word - 1], bisect(below, word), *[values[each] for each in below])

@@ -11,9 +11,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from streamlearn.trees.forest import Forest, Node, Shape, shape_at
+from streamlearn.trees.forest import Forest, Node
 from streamlearn.trees.ldg import START, DependencyGrammar, Rule
-from streamlearn.trees.tree import Example, Tree, bottom_up, dependents
+from streamlearn.trees.tree import Example, Tree
+from streamlearn.trees.walks import Shape, fold, over
 
 State = int
 NO_STATE: State = -1  # of a tree that needs a transition which is not there
@@ -49,11 +50,7 @@ class Hypothesis:
                 self.exceptions[Tree(*tree)] = member
 
     def state(self, tree: Tree) -> State:
-        below = dependents(tree.heads)
-        states = [NO_STATE] * len(below)
-        for word in bottom_up(below):
-            states[word] = self.transitions.get(shape_at(tree, word, below[word], states), NO_STATE)
-        return states[below[0][0]]
+        return fold(tree.words, tree.heads, self.transitions, lambda _: NO_STATE)
 
     def accepts(self, tree: Tree) -> bool:
         return self.exceptions.get(tree, self.state(tree) in self.accepting)
@@ -90,8 +87,8 @@ class _Writer:
         }
         self.signatures: list[Shape] = []
         self.states: list[State] = []
-        for word, left, *below in self.forest.shapes:
-            self.signatures.append((word, left, *[self.states[each] for each in below]))
+        for shape in self.forest.shapes:
+            self.signatures.append(over(shape, self.states))
             self.states.append(hypothesis.transitions.get(self.signatures[-1], NO_STATE))
         self.into: dict[State, list[Shape]] = {}
         for shape, state in sorted(hypothesis.transitions.items()):

@@ -7,8 +7,9 @@ from itertools import product
 from typing import NamedTuple
 
 from streamlearn.grammar.cfg import Body, Grammar, Nonterminal
-from streamlearn.trees.forest import Forest, Node, Shape, shape_at
-from streamlearn.trees.tree import Annotated, Tree, bottom_up, dependents
+from streamlearn.trees.forest import Forest, Node
+from streamlearn.trees.tree import Annotated, Tree
+from streamlearn.trees.walks import Shape, dependents, fold
 
 START = "S"
 
@@ -111,17 +112,8 @@ class Recogniser:
             self._rules.setdefault(key, []).append((rule.name, rule.below))
 
     def accepts(self, tree: Tree) -> bool:
-        return self.grammar.start in self.names(tree)
-
-    def names(self, tree: Tree) -> frozenset[str]:
-        """The nonterminals that generate a projective tree."""
-        below = dependents(tree.heads)
-        states = [0] * len(below)
-        for word in bottom_up(below):
-            state = states[word] = self.step(shape_at(tree, word, below[word], states))
-            if not state:
-                break
-        return self.states[state]
+        state = fold(tree.words, tree.heads, self._transitions, self.step)
+        return self.grammar.start in self.states[state]
 
     def step(self, shape: Shape) -> int:
         state = self._transitions.get(shape)

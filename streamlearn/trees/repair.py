@@ -17,8 +17,9 @@ from __future__ import annotations
 from heapq import nsmallest
 
 from streamlearn.trees.classes import Ask, Classes, Dialogue
-from streamlearn.trees.forest import HOLE, Context, Node, Shape
+from streamlearn.trees.forest import HOLE, Context, Node
 from streamlearn.trees.hypothesis import NO_STATE
+from streamlearn.trees.walks import Shape
 
 TOGETHER = 128  # wrong trees whose missing transitions are placed in the same rounds
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from streamlearn.errors import InputError
+from streamlearn.trees.walks import bottom_up, dependents
 
 
 class Tree(NamedTuple):
@@ -48,23 +49,6 @@ class NotATree(InputError):
     def __init__(self, cause: str, word: int) -> None:
         super().__init__(cause)
         self.word = word
-
-
-def dependents(heads: Sequence[int]) -> list[list[int]]:
-    """The dependents of each word, left to right. Entry 0 holds the root."""
-    below: list[list[int]] = [[] for _ in range(len(heads) + 1)]
-    for word, head in enumerate(heads, 1):
-        below[head].append(word)
-    return below
-
-
-def bottom_up(below: list[list[int]]) -> list[int]:
-    """The words under the root, each after its dependents."""
-    order = list(below[0])
-    for word in order:
-        order += below[word]
-    order.reverse()
-    return order
 
 
 def arcs(tree: Tree) -> list[Arc]:
