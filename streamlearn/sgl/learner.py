@@ -13,7 +13,7 @@ from streamlearn.sgl.changes import Change, Lesson, Reason
 from streamlearn.sgl.engine.native import Engine, GraphView
 from streamlearn.sgl.word_classes import WordClasses
 
-WORK_LIMIT = 2_000_000_000  # steps of the recogniser for one sentence
+WORK_LIMIT = 1_000_000_000  # steps of the recogniser for one sentence
 MAX_MARKS = 1000
 MAX_CAUTION = 5
 

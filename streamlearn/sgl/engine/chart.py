@@ -18,6 +18,8 @@ NO = cython.declare(cython.int, 0)
 MAYBE = cython.declare(cython.int, 1)
 YES = cython.declare(cython.int, 2)
 
+MOST_ITEMS = cython.declare(cython.int, 2_100_000)  # bounds the memory for one sentence
+
 Item: Any = cython.struct(
     symbol=cython.int,
     answer=cython.int,
@@ -31,12 +33,11 @@ Cell: Any = cython.struct(
     item=cython.int,  # the first of its list
     tried=cython.int,  # the last round that tried to close it
     closed=cython.int,  # the last round that did
+    heads=cython.int,  # how many rules that try has applied
     exact=cython.int,  # closed, and with no MAYBE
     items=cython.int,  # once closed: how many are listed,
     uses=Sides,  # and how many rules have one of them on the left, and on the right
     rarity=cython.int,  # how many rules use the least used of its tokens
-    best=cython.int,  # where its largest classes are in the beam's own array, and how many
-    bests=cython.int,
 )
 
 
@@ -44,15 +45,17 @@ Cell: Any = cython.struct(
 @cython.cclass
 class Chart:
     rules: Rules
-    length: cython.int
+    symbols: Vector  # the sentence, as the classes of its tokens
     cells: Vector
     items: Vector
     item_of: PairMap  # (cell, symbol) -> item
     round: cython.int
     work: cython.longlong  # steps spent on this sentence
+    limit: cython.longlong  # the work at which to stop
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
+        self.symbols = Vector(cython.sizeof(cython.int), 0)
         self.cells = Vector(cython.sizeof(Cell))
         self.items = Vector(cython.sizeof(Item))
         self.item_of = PairMap()
@@ -60,14 +63,8 @@ class Chart:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def span(self, i: cython.int, j: cython.int) -> cython.int:
-        return j * (j - 1) // 2 + i
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def cell(self, i: cython.int, j: cython.int) -> cython.pointer[Cell]:
-        return cython.cast(cython.pointer[Cell], self.cells.data) + self.span(i, j)
+        return cython.cast(cython.pointer[Cell], self.cells.data) + triangle(i, j)
 
     @cython.cfunc
     @cython.nogil
@@ -80,13 +77,13 @@ class Chart:
     @cython.exceptval(check=False)
     def find(self, symbol: cython.int, i: cython.int, j: cython.int) -> cython.pointer[Item]:
         """The item, or a blank one whose symbol is 0."""
-        return self.item(self.item_of.get(self.span(i, j), symbol))
+        return self.item(self.item_of.get(triangle(i, j), symbol))
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def enter(self, symbol: cython.int, i: cython.int, j: cython.int) -> cython.int:
-        item = self.item_of.setdefault(self.span(i, j), symbol, self.items.count)
+        item = self.item_of.setdefault(triangle(i, j), symbol, self.items.count)
         if item == self.items.count:
             self.items.push()
             self.item(item)[0] = Item(symbol, MAYBE, 0, 0, 0, 0, 0)
@@ -140,17 +137,38 @@ class Chart:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def begin(self, symbols: cython.p_int, length: cython.int) -> Done:
-        """Start on a sentence, given as the classes of its tokens."""
-        self.length, self.round, self.work = length, 1, 0
+    def next_round(self) -> Done:
+        """Most sentences are settled before any round, so the first does the setting up."""
+        self.round += 1
+        if self.round > 1:
+            return 0
         self.cells.resize(0)
-        self.cells.resize(self.span(0, length + 1))
-        self.items.resize(1)
+        self.cells.resize(triangle(0, self.symbols.count + 1))
         self.item_of.clear()
-        for j in range(1, length + 1):
-            self.note(symbols[j - 1], j - 1, j, YES, 0, 0)
-            self.close(j - 1, j)
-            token = self.cell(j - 1, j)
-            token.rarity = token.uses[0] + token.uses[1]
+        for j in range(1, self.symbols.count + 1):
+            token = self.rules.symbol(self.symbols.ints()[j - 1])
+            rarity = self.cell(j - 1, j).rarity = token.uses[0] + token.uses[1]
             for i in range(j - 1):
-                self.cell(i, j).rarity = min(self.cell(i, j - 1).rarity, token.rarity)
+                self.cell(i, j).rarity = min(self.cell(i, j - 1).rarity, rarity)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def begin(self) -> Done:
+        """Start on the sentence in `symbols`."""
+        self.round = self.work = 0
+        self.items.count = 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def exhausted(self, items: cython.Py_ssize_t) -> cython.bint:
+        return self.work > self.limit or items > MOST_ITEMS
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def triangle(i: cython.int, j: cython.int) -> cython.int:
+    """A span's place in a table of all spans."""
+    return j * (j - 1) // 2 + i

@@ -207,8 +207,6 @@ class Graph:
     def rules_of(self, node: cython.int) -> Done:
         """The rules of a new node: one for each label that it ends with."""
         head = self.symbol(node)
-        if self.substrings.at(node).length == 1:
-            self.rules.symbol(head).lexical = True
         self.substrings.at(node).ruled = self.substrings.at(node).old = True
         suffix = node
         while suffix := self.substrings.at(suffix).suffix:

@@ -110,12 +110,12 @@ class Loop:
     @cython.exceptval(-1)
     def classify(self, tokens: cython.p_int, length: cython.int) -> cython.bint:
         """Hand the recogniser the classes of these tokens, if all are known."""
-        self.recogniser.symbols.resize(length)
+        self.recogniser.chart.symbols.resize(length)
         for index in range(length):
             symbol = self.graph.symbol_of_token(tokens[index])
             if not symbol:
                 return False
-            self.recogniser.symbols.ints()[index] = symbol
+            self.recogniser.chart.symbols.ints()[index] = symbol
         return True
 
     @cython.cfunc

@@ -17,7 +17,7 @@ from .view import GraphView
 from .vocabulary import END
 
 # Raise this whenever the meaning of a record changes, so that older checkpoints are not loaded.
-LAYOUT = 1
+LAYOUT = 2
 __all__ = ["Engine", "GraphView", "Joints"]
 
 REASONS: Any = (None, *Reason)
@@ -40,7 +40,7 @@ class Engine:
         return self.loop.sample.size(), self.loop.folded, self.loop.memory(), self.loop.debt()
 
     def limit_work(self, steps: int) -> None:
-        self.loop.recogniser.limit = steps
+        self.loop.recogniser.work_limit = steps
 
     def word_classes(self) -> tuple[Joints, list[str]]:
         """The cautious hypothesis, and the tokens by their numbers."""

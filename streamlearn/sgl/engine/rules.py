@@ -19,11 +19,11 @@ from .vector import Done, Vector
 Sides: Any = cython.typedef(cython.int[2])  # type: ignore[misc, valid-type]
 Symbol: Any = cython.struct(
     size=cython.int,  # members; 0 once merged away
-    lexical=cython.int,  # one of them is a token
     rule=cython.int,  # the first of its own rules
     rules=cython.int,  # how many there are
     pair=Sides,  # the first pair that has it on the left, and on the right
     uses=Sides,  # how many rules have it on the left, and on the right
+    partners=Sides,  # the `bit` of each class that it has stood left of, and right of
 )
 Pair: Any = cython.struct(
     child=Sides,
@@ -148,6 +148,7 @@ class Rules:
         for side in range(2):
             child = self.symbol(self.pair(pair).child[side])
             self.pair(pair).next[side], child.pair[side] = child.pair[side], pair
+            child.partners[side] |= bit(self.pair(pair).child[1 - side])
 
     @cython.cfunc
     @cython.nogil
@@ -166,7 +167,6 @@ class Rules:
         if self.weight(kept) < self.weight(gone):
             kept, gone = gone, kept
         self.symbol(kept).size += self.symbol(gone).size
-        self.symbol(kept).lexical |= self.symbol(gone).lexical
         self.symbol(gone).size = 0
         for side in range(2):
             while pair := self.of_child(self.symbol(gone).pair + side, side):
@@ -200,3 +200,11 @@ class Rules:
     @cython.exceptval(check=False)
     def weight(self, symbol: cython.int) -> cython.int:
         return self.symbol(symbol).rules + self.symbol(symbol).uses[0] + self.symbol(symbol).uses[1]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def bit(symbol: cython.int) -> cython.int:
+    """A class's place in a one-word Bloom filter."""
+    return cython.cast(cython.uint, 1) << (symbol & 31)

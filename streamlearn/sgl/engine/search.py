@@ -18,15 +18,16 @@ from .chart import MAYBE, NO, YES, Answer, Cell, Chart
 from .rules import Rules
 from .vector import Done
 
+FEW = cython.declare(cython.int, 8)  # so many rules are tried sooner than a span is closed
+STEP = cython.declare(cython.int, 4)  # the work of a step here, where one of the sweep is 1
+
 
 @cython.final
 @cython.cclass
 class Search:
     chart: Chart
     rules: Rules
-    budget: cython.longlong  # the most rules to walk for one span
-    limit: cython.longlong  # the chart's work at which to give up
-    few: cython.int
+    budget: cython.longlong  # the most rules to walk, and to apply, for one span
 
     def __init__(self, chart: Chart) -> None:
         self.chart, self.rules = chart, chart.rules
@@ -35,7 +36,7 @@ class Search:
     @cython.nogil
     @cython.exceptval(-1)
     def derives(self, symbol: cython.int, i: cython.int, j: cython.int) -> Answer:
-        self.chart.work += 1
+        self.chart.work += STEP
         cell = self.chart.cell(i, j)
         if j - i == 1:
             return YES if self.chart.item(cell.item).symbol == symbol else NO
@@ -47,10 +48,10 @@ class Search:
             return known.answer
         if cell.closed and not known.listed:
             return NO
-        if cell.closed == self.chart.round or (rules > self.few and self.close(i, j)):
+        if cell.closed == self.chart.round or (rules > FEW and self.close(i, j)):
             known = self.chart.find(symbol, i, j)
             return known.answer if known.listed else NO
-        if rules > self.budget or self.chart.work > self.limit:
+        if rules > self.budget or self.chart.exhausted(self.chart.items.count):
             return MAYBE
         answer = self.expand(symbol, i, j)
         item = self.chart.enter(symbol, i, j)
@@ -97,10 +98,13 @@ class Search:
         cost: cython.longlong = 0
         for cut in range(i + 1, j):
             cost += self.prepare(i, cut, j)
-            if cost > self.budget or self.chart.work > self.limit:
+            if cost > self.budget or self.chart.exhausted(self.chart.items.count):
                 return cell.closed != 0
+        cell.heads = 0
         for cut in range(i + 1, j):
             self.join(i, cut, j)
+            if cell.heads > self.budget:
+                return cell.closed != 0
         self.chart.close(i, j)
         return True
 
@@ -128,10 +132,15 @@ class Search:
     @cython.nogil
     @cython.exceptval(check=False)
     def cost(self, left: cython.pointer[Cell], right: cython.pointer[Cell]) -> cython.longlong:
-        return min(
-            left.uses[0] if left.closed else self.budget + 1,
-            right.uses[1] if right.closed else self.budget + 1,
-        )
+        if left.closed and right.closed:
+            return min(left.uses[0], right.uses[1], self.pairs(left, right))
+        return left.uses[0] if left.closed else right.uses[1] if right.closed else self.budget + 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def pairs(self, left: cython.pointer[Cell], right: cython.pointer[Cell]) -> cython.longlong:
+        return cython.cast(cython.longlong, left.items) * right.items
 
     @cython.cfunc
     @cython.nogil
@@ -140,6 +149,8 @@ class Search:
         """Walk the rules that use the classes of the cheaper half, and ask about the other."""
         left, right = self.chart.cell(i, cut), self.chart.cell(cut, j)
         cost = self.cost(left, right)
+        if left.closed and right.closed and cost == self.pairs(left, right):
+            return self.look_up(i, cut, j)
         side: cython.int = 0 if left.closed and left.uses[0] == cost else 1
         item = (right if side else left).item if cost else 0
         while item:
@@ -147,6 +158,8 @@ class Search:
             item = mine.next
             link = self.rules.symbol(mine.symbol).pair + side
             while mine.answer != NO and (pair := self.rules.of_child(link, side)):
+                if self.chart.cell(i, j).heads > self.budget:
+                    return 0
                 link = self.rules.pair(pair).next + side
                 other = self.rules.pair(pair).child[1 - side]
                 answer = self.derives(other, i, cut) if side else self.derives(other, cut, j)
@@ -156,10 +169,30 @@ class Search:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
+    def look_up(self, i: cython.int, cut: cython.int, j: cython.int) -> Done:
+        """Join two closed halves by trying each pair of their classes."""
+        self.chart.work += STEP * self.pairs(self.chart.cell(i, cut), self.chart.cell(cut, j))
+        b = self.chart.cell(cut, j).item
+        while b:
+            right = self.chart.item(b)[0]
+            a, b = self.chart.cell(i, cut).item, right.next
+            while a and self.rules.symbol(right.symbol).uses[1]:
+                left = self.chart.item(a)[0]
+                a, answer = left.next, min(left.answer, right.answer)
+                if answer != NO and (pair := self.rules.pair_of.get(left.symbol, right.symbol)):
+                    self.note_heads(pair, i, cut, j, answer)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
     def note_heads(
         self, pair: cython.int, i: cython.int, cut: cython.int, j: cython.int, answer: Answer
     ) -> Done:
-        self.chart.work += self.rules.pair(pair).rules
+        cell = self.chart.cell(i, j)
+        cell.heads += self.rules.pair(pair).rules
+        if cell.heads > self.budget:
+            return 0
+        self.chart.work += STEP * self.rules.pair(pair).rules
         link = cython.address(self.rules.pair(pair).rule)
         while rule := self.rules.of_pair(link):
             self.chart.note(self.rules.rule(rule).head, i, j, answer, rule, cut)

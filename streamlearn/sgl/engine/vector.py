@@ -1,5 +1,6 @@
 """A growable array of C records. The engine keeps all its state in these, so saving is copying."""
 
+import mmap
 from typing import Any
 
 import cython
@@ -7,10 +8,16 @@ from cython.cimports.cpython.buffer import PyBuffer_FillInfo
 from cython.cimports.libc.limits import INT_MAX
 from cython.cimports.libc.stdlib import free, realloc
 from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.posix.mman import madvise
 
 # Cython reports an exception from a void function by taking the GIL, and from an int for free.
 Done: Any = cython.typedef(cython.int)
 IntBuffer: Any = cython.typedef(cython.int[::1])  # type: ignore[misc]
+
+# Most reads land far from the last, so large vectors ask for huge pages where there are any.
+LARGE = cython.declare(cython.Py_ssize_t, 2 << 20)
+PAGE = cython.declare(cython.size_t, mmap.PAGESIZE)
+ADVICE = cython.declare(cython.int, getattr(mmap, "MADV_HUGEPAGE", mmap.MADV_NORMAL))
 
 
 @cython.final
@@ -59,6 +66,9 @@ class Vector:
                     raise MemoryError
             self.data = cython.cast(cython.p_char, grown)
             self.capacity = capacity
+            if self.size() >= LARGE:
+                offset = cython.cast(cython.size_t, grown) % PAGE
+                madvise(self.data - offset, self.size() + offset, ADVICE)
 
     @cython.cfunc
     @cython.nogil

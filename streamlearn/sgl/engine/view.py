@@ -133,6 +133,7 @@ class GraphView:
             return None
         if self.loop.recogniser.derives(head) != YES:
             return None
+        self.loop.recogniser.sweep.publish()
         return self.subtree(tuple(phrase), head, 0, tokens.count)
 
     @cython.cfunc
