@@ -1,5 +1,6 @@
 """`streamlearn check`."""
 
+import signal
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -46,6 +47,7 @@ def check(given: Given, version: int | None, as_json: bool, files: tuple[str, ..
     Example:
       echo 'the man died.' | streamlearn check --state my-state
     """
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the engine's long calls are deaf to Python's
     paths = check_paths(files)
     settings, judge = _judge(given, version)
     written = notation(settings)

@@ -1,11 +1,13 @@
 """`streamlearn forget`."""
 
+import signal
+
 import click
 
 from streamlearn.cli.options import Given, json_option, open_state, with_settings
 from streamlearn.cli.reach import running_daemon
 from streamlearn.cli.render import write_log
-from streamlearn.errors import InputError, StreamlearnError
+from streamlearn.errors import InputError
 from streamlearn.settings import Settings
 from streamlearn.store.events import Event, encode
 from streamlearn.text.files import STDIN, check_paths, read_texts, source_name
@@ -29,6 +31,7 @@ def forget(given: Given, file: str | None, as_json: bool, sentences: tuple[str, 
     Example:
       streamlearn forget --state my-state 'the the man died.'
     """
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the engine's long calls are deaf to Python's
     texts = [text.encode(errors="surrogateescape").decode(errors="replace") for text in sentences]
     if file or not sentences:
         texts += _read(check_paths([file or STDIN])[0], Settings(**given))
@@ -61,8 +64,6 @@ def _forget_here(given: Given, texts: list[str]) -> Event:
         pipeline = Pipeline(open_model(state.settings, state), written, state, Observer())
         try:
             step = pipeline.apply(None, lambda model: model.forget(items), settled=True).result()
-        except StreamlearnError:
+        finally:
             pipeline.close()
-            raise
-        pipeline.close()  # not after Ctrl-C, which must not wait for the job
     return next(iter(step.events))

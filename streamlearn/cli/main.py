@@ -47,11 +47,13 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Turn what a user can cause into a message and an exit status."""
+        _fill_standard_streams()
         try:
             try:
                 return super().invoke(ctx)
             finally:
-                sys.stdout.flush()
+                if sys.stdout:
+                    sys.stdout.flush()
         except KeyboardInterrupt:
             sys.exit(128 + signal.SIGINT)
         except BrokenPipeError:
@@ -64,6 +66,13 @@ class Commands(click.Group):
             _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except MemoryError:
             _fail("out of memory")
+
+
+def _fill_standard_streams() -> None:
+    """A closed one would be taken by the next file to be opened, and we would print into that."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        pass
+    os.close(descriptor)
 
 
 def _drop_output() -> None:

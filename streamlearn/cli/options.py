@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from functools import wraps
+from math import isnan
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -85,6 +86,13 @@ class Size(click.ParamType):  # type: ignore[type-arg]
         return self._within.convert(size, param, ctx)
 
 
+class Real(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if isnan(number := super().convert(value, param, ctx)):
+            self.fail(f"{value!r} is not a number.", param, ctx)
+        return number
+
+
 def _type(name: str) -> Any:
     about, default = ABOUT[name], getattr(DEFAULTS, name)
     if about.choices:
@@ -95,7 +103,7 @@ def _type(name: str) -> Any:
         within = click.IntRange(int(about.least), int(about.most or 10**18))
         return Size(within) if about.metavar == "SIZE" else within
     if isinstance(default, float):
-        return click.FloatRange(about.least, about.most)
+        return Real(about.least, about.most or 1e9)
     return click.STRING
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 import click
 
 from streamlearn import diagnostics
-from streamlearn.cli.options import Given, files_argument, json_option, with_settings
+from streamlearn.cli.options import Given, Real, files_argument, json_option, with_settings
 from streamlearn.cli.progress import Progress
 from streamlearn.cli.reach import daemon, settings_of
 from streamlearn.cli.render import write_json
@@ -24,7 +24,7 @@ from streamlearn.text.lines import Refusal
 @with_settings("state", "connecting", "token", "language", "input")
 @click.option(
     "--wait",
-    type=click.FloatRange(0),
+    type=Real(0),
     default=3,
     show_default=True,
     metavar="SECONDS",
@@ -58,6 +58,10 @@ def send(
     totals = {verdict: sending.totals[verdict] for verdict in ("accepted", "failed", "resent")}
     if as_json:
         write_json([{"event": "sent", **totals, "refused": sending.refusals.count}])
+    if stream and totals["resent"]:
+        diagnostics.info(
+            f"{totals['resent']} were skipped, as the stream {stream!r} has them stored"
+        )
     if interrupted:
         sys.exit(128 + interrupted)
     if not any(totals.values()) and not sending.refusals.count:

@@ -49,9 +49,8 @@ def serve(given: Given, as_json: bool, files: tuple[str, ...]) -> None:
 
 
 def _may_read_stdin() -> bool:
-    """Not if it is closed, nor if it is the terminal of a shell that has us in the background."""
+    """Not if it is the terminal of a shell that has us in the background."""
     signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # sent there later, we get an error, not a halt
     with suppress(OSError):
-        os.fstat(0)
         return not os.isatty(0) or os.tcgetpgrp(0) == os.getpgrp()
     return False

@@ -139,7 +139,8 @@ class CommonMethods(Service):
         session, offset = self._session(connection), whole_number(offset, "offset")
         if version is None:
             version = await self._fresh_snapshot(connection)
-        if not session.snapshot or session.snapshot[0] != whole_number(version, "the version"):
+        version = whole_number(version, "the version")
+        if not session.snapshot or session.snapshot[0] != version:
             opened = await asyncio.to_thread(snapshots.open_whole, self._state.snapshots, version)
             session.hold((version, opened))
         assert session.snapshot
