@@ -110,6 +110,10 @@ class Settings:
     def __post_init__(self) -> None:
         if self.open_classes == 1:
             raise StreamlearnError("--open-classes must be 2 or more, or 0 for none")
+        if self.caution and (self.k or self.l):
+            raise StreamlearnError(
+                "--caution has no k and l; leave them out, or give -k 0 -l 0 if a preset sets them"
+            )
         for name in ("mask", "mask_token", "open_classes"):
             if self.tokens == "chars" and getattr(self, name):
                 raise StreamlearnError(f"{flag(name)} needs words, and --tokens chars makes none")

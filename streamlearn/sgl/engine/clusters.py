@@ -122,6 +122,8 @@ class Clusters:
         """Make the classes afresh from the first sentences of the sample, and count those."""
         self.rank_tokens(self.sample.ends.ints()[sentences])
         self.kinds.resize(self.ranking.count)
+        # The rarer tokens wait in the last class. None may stay there: tokens that are neighbours
+        # only of one another would hold each other in place.
         for rank in range(self.ranking.count):
             self.kinds.ints()[self.ranked(rank).token] = min(rank, CLASSES - 1)
         self.totals.count = self.pairs.count = 0
@@ -232,7 +234,7 @@ class Clusters:
         best: cython.int = 0
         most: cython.longlong = 0
         free: cython.bint = False
-        for kind in range(END + 1, CLASSES):
+        for kind in range(END + 1, CLASSES - 1):
             empty: cython.bint = not self.totals.ints()[kind]
             if not (empty and free):
                 score = self.gain(kind) + (ALONE if empty else 0)

@@ -1,0 +1,64 @@
+import pytest
+
+from tests.harness import run
+from tests.languages import lines, orders, palindromes, requests
+
+
+def choice(*arguments, **more):
+    last = run("tune", "--json", *arguments, **more).json[-1]
+    assert last["event"] == "choice"
+    return last["args"]
+
+
+def test_the_papers_learner_is_chosen_where_it_is_right():
+    assert choice(input=lines(palindromes(150))) == ["-k", "0", "-l", "0"]
+
+
+def test_the_choice_is_flags_that_learn_takes_and_that_work(state):
+    sample = [line.upper() for line in lines(requests(700))]
+    arguments = choice("--lowercase", input=sample)
+    assert arguments[0] == "--caution" and arguments[-1] == "--lowercase"
+    run("learn", "--state", state, *arguments, input=sample)
+    probes = ["please move2 the big1 box2 to the box1", "move1 the the box1", "move1 box1 the"]
+    checked = run("check", "--state", state, "--json", input=probes, code=1)
+    assert [line["accepted"] for line in checked.json] == [True, False, False]
+    assert choice("--state", state) == arguments
+
+
+def test_bad_examples_change_the_choice(tmp_path):
+    sample, bad = lines(orders(400)), tmp_path / "bad.txt"
+    bad.write_text(f"walk left left\nrun and and look\n{sample[0]}\n")
+    result = run("tune", "--json", "--bad", bad, "--no-near-misses", input=sample)
+    trials = {" ".join(trial["args"]): trial for trial in result.json[:-1]}
+    assert trials["-k 0 -l 0"]["bad"]["accepted"] > 0
+    assert trials[" ".join(result.json[-1]["args"])]["bad"] == {"accepted": 0, "tried": 2}
+    assert "left out" in result.err
+
+
+def test_the_table_names_the_best_whatever_the_order_of_the_input():
+    sample = lines(orders(300))
+    table = run("tune", input=sample).out
+    assert table == run("tune", input=sample[::-1] * 2).out
+    [starred] = [line for line in table.splitlines() if line.startswith("*")]
+    assert table.splitlines()[-1] == "best: streamlearn learn " + starred[2:14].strip()
+
+
+def test_too_few_sentences_give_the_default_and_a_warning():
+    result = run("tune", "--json", input=["a b", "c d"])
+    assert result.json == [{"event": "choice", "args": ["-k", "0", "-l", "0"]}]
+    assert "none can be held out" in result.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text", "cause"),
+    [
+        ([], "", "no sentences"),
+        (["--trees"], "a", "for sentences"),
+        (["--bad", "-"], "a", "standard input"),
+        (["--bad", "no-such-file"], "a", "no such file"),
+        (["--no-near-misses"], "a", "--bad"),
+        ([], b"a\n\xff\n", "<stdin>"),
+    ],
+)
+def test_mistakes(arguments, text, cause):
+    assert cause in run("tune", *arguments, input=text, code=2).err
