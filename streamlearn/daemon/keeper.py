@@ -20,6 +20,7 @@ from streamlearn.store.state import State
 SHARE = 0.05  # of the running time
 CREDIT = 0.04  # seconds to start with, and the most that is saved beyond one snapshot
 CHEAP = 0.01  # seconds
+MOMENT = 0.02  # for a change to reach its subscribers before a snapshot competes with it
 PAUSE, LONGEST_PAUSE = 0.2, 10.0
 CHECKPOINT_EVERY = 60.0
 CHECKPOINT_SHARE = 0.01
@@ -47,13 +48,16 @@ class Keeper:
     def wants_every_version(self) -> bool:
         return self._cost < CHEAP and self._credit > CREDIT / 2
 
+    def before_step(self) -> None:
+        """The last chance for a snapshot of the present version."""
+        if self._snapshot_due and self._affordable:
+            self._snapshot()
+
     def after_step(self) -> None:
         self._checkpoint_stale = True
         self._active = now = monotonic()
         self._credit = min(self._credit + SHARE * (now - self._accounted), CREDIT + self._cost)
         self._accounted = now
-        if self._snapshot_due and self._credit >= self._cost and not self._busy:
-            self._snapshot()
 
     def seconds_until_chore(self, idle: bool) -> float:
         """How long until `do_chore` has something to do."""
@@ -89,13 +93,15 @@ class Keeper:
         return self._taken != self._model.version
 
     @property
-    def _busy(self) -> bool:
-        return self._cost >= CHEAP and self._writing is not None and not self._writing.done()
+    def _affordable(self) -> bool:
+        busy = self._cost >= CHEAP and self._writing is not None and not self._writing.done()
+        return self._credit >= self._cost and not busy and monotonic() >= self._retry_at
 
     def _snapshot_time(self) -> float:
         if not self._snapshot_due:
             return inf
-        return max(self._retry_at, self._active + min(PAUSE + self._cost / SHARE, LONGEST_PAUSE))
+        pause = MOMENT if self._affordable else min(PAUSE + self._cost / SHARE, LONGEST_PAUSE)
+        return max(self._retry_at, self._active + pause)
 
     def _checkpoint_time(self) -> float:
         return self._next_checkpoint if self._checkpoint_stale else inf

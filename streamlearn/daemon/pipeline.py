@@ -172,7 +172,8 @@ class Pipeline:
                     break
                 wait = inf
                 if self.keeper and not self._closing:
-                    wait = self.keeper.seconds_until_chore(idle=not self._lanes)
+                    idle = not any(jobs[0].writes for jobs in self._lanes.values())
+                    wait = self.keeper.seconds_until_chore(idle)
                     if wait <= 0 and level:
                         return self.keeper.do_chore
                 # Whatever needs the journal level gets it, as other writers are held back.
@@ -184,8 +185,10 @@ class Pipeline:
         return None
 
     def _take_turn(self, lane: Hashable) -> None:
-        job, done, started = self._lanes[lane][0], True, monotonic()
-        self._spent = job.spent
+        job, done = self._lanes[lane][0], True
+        if job.writes and self.keeper:
+            self.keeper.before_step()
+        self._spent, started = job.spent, monotonic()
         try:
             next(job.slices)
             job.spent, done = monotonic() - started, False

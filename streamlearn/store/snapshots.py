@@ -20,6 +20,7 @@ from streamlearn.store.atomic import replacing
 
 NAME = "streamlearn snapshot"
 FORMAT = 1
+_RUN = 15  # the longest array whose header is one byte
 
 
 class SnapshotError(StreamlearnError):
@@ -65,6 +66,10 @@ def _pieces(fields: Mapping[str, Any]) -> Iterator[bytes | memoryview]:
         if isinstance(value, memoryview):
             yield b"\xc6" + value.nbytes.to_bytes(4)  # bin 32: spares a copy of a large column
             yield value
+        elif isinstance(value, list):  # in runs, so that no copy of all tokens is ever made
+            yield packer.pack_array_header(len(value))
+            for start in range(0, len(value), _RUN):
+                yield packer.pack(value[start : start + _RUN])[1:]
         else:
             yield packer.pack(value)
     yield packer.pack("crc32") + b"\xc4\x04"
