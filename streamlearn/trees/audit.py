@@ -8,6 +8,9 @@ that takes that state. Such cells make one block for each state. Rows that end i
 transition tend to behave alike, and so do columns whose holes lie in the same *slot* (one dependent
 of one transition), so one of each comes first. The cells outside the blocks come last: they mostly
 find transitions that the sample lacks.
+
+After the table, each transition is tried on its own result. That finds recursion which the sample
+stops just short of, as the sample of the paper's Example 4 does.
 """
 
 from __future__ import annotations
@@ -144,6 +147,21 @@ class Audit:
             _diagonals([(every_slot, list(classes.representatives))]),
         )
         yield from _diagonals([(sample.contexts, list(sample.rows))])
+        yield from _diagonals([([contexts[0] for contexts in slots.values()], self._nested())])
+
+    def _nested(self) -> list[Node]:
+        """For each transition of the sample, a row of it with itself in place of a dependent."""
+        forest, evidence = self.sample.forest, self.evidence
+        first: dict[Shape, Node] = {}
+        for row in self.sample.rows:
+            first.setdefault(evidence.signature(row), row)
+        nested = [
+            forest.plug(forest.inside(HOLE, forest.shapes[row], position), row)
+            for shape, row in first.items()
+            if shape in evidence.transitions
+            for position in range(len(shape[2:]))
+        ]
+        return [row for row in nested if evidence.state(row) == NO_STATE]
 
 
 def _alternately(*plans: Iterator[Cell]) -> Iterator[Cell]:

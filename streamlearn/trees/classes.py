@@ -16,6 +16,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeVar
 
 from streamlearn.trees.evidence import Evidence
@@ -58,6 +59,10 @@ class Classes:
         while fork:
             yield fork.context
             fork = fork.above
+
+    def columns(self) -> list[Context]:
+        """Every column that sets some states apart."""
+        return list(dict.fromkeys(chain.from_iterable(map(self.path, range(len(self.into))))))
 
     def place(self, homes: dict[Node, Context]) -> Dialogue[list[Node]]:
         """Give each new row a transition. Returns those that "don't know" left without one."""

@@ -1,6 +1,7 @@
 """Random target grammars, samples of them, and a teacher who knows one."""
 
 import random
+from itertools import islice
 
 from streamlearn.trees.forest import HOLE, Forest
 from streamlearn.trees.ldg import DependencyGrammar, Recogniser, Rule
@@ -82,16 +83,27 @@ def small_case(seed):
         names = rng.randint(2, 7)
         rules = rng.randint(names + 1, 3 * names - 1)
         grammar = random_grammar(rng, names=names, words=rng.randint(2, 8), rules=rules)
-        automaton = Recogniser(grammar).explore(Forest())
-        if not any(number == 150 for number, _ in enumerate(automaton)):
+        if has_at_most(grammar, transitions=150):
             return grammar, representative_sample(rng, grammar, fragments=rng.choice([0, 0, 0.3]))
 
 
-def large_case(seed):
-    """A random grammar of about 50 rules, and 500 of its trees."""
+def large_case(seed, *, depth=4):
+    """A random grammar of about 50 rules, and 500 of its trees that are representative."""
     rng = random.Random(seed)
-    grammar = random_grammar(rng, names=rng.randint(8, 16), words=rng.randint(20, 40), rules=52)
-    return grammar, [Example(tree) for tree in random_trees(rng, grammar, 500)]
+    while True:
+        names, words = rng.randint(8, 16), rng.randint(10, 40)
+        grammar = random_grammar(rng, names=names, words=words, rules=52)
+        if has_at_most(grammar, transitions=300):
+            break
+    sample = representative_sample(rng, grammar)
+    sample += map(Example, random_trees(rng, grammar, 500 - len(sample), depth=depth))
+    rng.shuffle(sample)
+    return grammar, sample
+
+
+def has_at_most(grammar, *, transitions):
+    """A grammar's deterministic automaton can be too large for any small sample to cover."""
+    return not any(islice(Recogniser(grammar).explore(Forest()), transitions, None))
 
 
 def answer_all(learner, oracle, rng=None):
