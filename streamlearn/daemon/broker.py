@@ -21,7 +21,7 @@ from streamlearn.trees.forest import Node
 class Oracle:
     name: str
     held: set[Node] = field(default_factory=set)
-    heard: float = 0.0  # when it last answered, or was given work while it had none
+    heard: float = 0.0  # when it last answered, or was given work while it owed none
     overdue: bool = False
 
 
@@ -61,8 +61,8 @@ class Broker:
             return []  # it would hold up every round
         limit = min(limit, ceil(self._round_size / len(self.oracles))) if self.open else limit
         nodes = self._from_round(oracle, limit) if self.open else self._from_doubts(oracle, limit)
-        if nodes and not oracle.held:
-            oracle.heard = now
+        if nodes and (oracle.overdue or not oracle.held):
+            oracle.heard, oracle.overdue = now, False
         oracle.held.update(nodes)
         self._lent.update(dict.fromkeys(nodes, oracle))
         return nodes

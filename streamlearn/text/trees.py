@@ -18,7 +18,9 @@ from streamlearn.trees.tree import Annotated, Example, NotATree, Tree, checked
 _COMMENT = re.compile(r"#\s*(sent_id|fragment)\s*(?:[=:](.*))?", re.IGNORECASE)
 _TRUTH = {"yes": True, "true": True, "": True, "no": False, "false": False}
 # Rows that have lost their tabs count too, so that they get a message about that.
-_ROW = re.compile(r'\s*"?[0-9][0-9.-]*"?(?:\t|(?:[ ,;]+[^ ,;\[]+){6})|(?:[^\t]*\t){9}')
+_ROW = re.compile(
+    r'\s*"?[0-9][0-9.-]*"?(?:\t|(?:[ ,;]+[^ ,;]+){5}[ ,;]+[0-9_]+(?:[ ,;]+[^ ,;]+){3})|(?:[^\t]*\t){9}'
+)
 
 
 def tree_notation(settings: Settings) -> Notation:
@@ -135,27 +137,32 @@ class Blocks:
                 refusals.append(self._spoil(number, refused[number]))
             elif not line.strip():
                 self._end(texts)
-            else:
-                row = not _is_comment(line) and (self._has_rows or _is_row(line))
-                if self._spoiled and not self._has_rows and not row and not _is_comment(line):
-                    self._begin()  # the refused line was a tree of its own
-                self._has_rows |= row
-                self._start = self._start or number
-                self._size += len(line) + 1
-                if not self._spoiled and self._size > self._limit + 1:
-                    cause = f"the sentence is longer than {self._limit} bytes (see --max-line)"
-                    refusals.append(self._spoil(number, cause))
-                if not self._spoiled:
-                    self._lines.append(line)
-                if not row and not _is_comment(line):
+            elif self._fits(number, line, refusals) and not _is_comment(line):
+                self._has_rows = self._has_rows or _is_row(line)
+                if not self._has_rows:
+                    self._spoiled = False  # a refused line above was a tree of its own
                     self._end(texts)
         if last:
             self._end(texts)
         return Lines(list(texts), list(texts.values()), refusals)
 
+    def _fits(self, number: int, line: str, refusals: list[Refusal]) -> bool:
+        """Add a line to the block, which is refused if it grows too long."""
+        if self._size + len(line) > self._limit:
+            if not self._spoiled:
+                cause = f"the sentence is longer than {self._limit} bytes (see --max-line)"
+                refusals.append(self._spoil(number, cause))
+            self._spoiled, self._lines, self._size = True, [], 0
+            return False
+        self._start = self._start if self._lines else number
+        self._lines.append(line)
+        self._size += len(line) + 1
+        return True
+
     def _spoil(self, number: int, cause: str) -> Refusal:
-        self._spoiled = True
-        return Refusal(number, _named(_comments(self._lines), cause))
+        refusal = Refusal(number, _named(_comments(self._lines), cause))
+        self._spoiled, self._lines, self._size = True, [], 0
+        return refusal
 
     def _end(self, texts: dict[int, str]) -> None:
         if self._lines and not self._spoiled:
