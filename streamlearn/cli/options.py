@@ -151,11 +151,14 @@ def _read_config(path: Path) -> Given:
     import tomllib
 
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        table = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise StreamlearnError(f"{path} is not UTF-8, as TOML has to be") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise StreamlearnError(f"{path} is not valid TOML: {error}") from None
+        # Spelled out, as the fault may be a no-break space or a curly quote.
+        at = re.search(r"at line (\d+)", str(error))
+        line = ": " + ascii(text.split("\n")[int(at[1]) - 1][:100]) if at else ""
+        raise StreamlearnError(f"{path} is not valid TOML: {error}{line}") from None
     return dict(_checked(path, key, value) for key, value in table.items())
 
 

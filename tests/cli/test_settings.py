@@ -51,6 +51,7 @@ def test_flag_then_variable_then_file(config, monkeypatch):
         ('tokens = "letters"', "tokens: 'letters' is not one of"),
         ('max_memory = "lots"', "max_memory: 'lots' is not a size"),
         ("handshake_timeout = nan", "handshake_timeout: "),
+        ("k =\u00a01", r"line 1.*'k =\\xa01'"),
         ("k: 1", "not valid TOML.*line 1"),
     ],
 )
