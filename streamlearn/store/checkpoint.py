@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import msgpack
 from xxhash import xxh3_64
 
-from streamlearn import diagnostics
+from streamlearn import __version__, diagnostics
 from streamlearn.store.atomic import replacing
 
 _WORD = 8
@@ -26,7 +26,7 @@ class Checkpoint(NamedTuple):
 
 
 def write(path: Path, facts: Mapping[str, Any], parts: Mapping[str, memoryview]) -> None:
-    header = msgpack.packb([facts, {name: part.nbytes for name, part in parts.items()}])
+    header = msgpack.packb([__version__, facts, {name: part.nbytes for name, part in parts.items()}])
     pieces = [memoryview(len(header).to_bytes(_WORD) + header), *parts.values()]
     checksum = xxh3_64()
     with replacing(path) as file:
@@ -49,7 +49,7 @@ def read(path: Path) -> Checkpoint | None:
         if xxh3_64(data[_WORD:]).digest() != data[:_WORD]:
             raise ValueError("its checksum is wrong")
         start, size = 2 * _WORD, int.from_bytes(data[_WORD : 2 * _WORD])
-        facts, sizes = msgpack.unpackb(data[start : start + size])
+        release, facts, sizes = msgpack.unpackb(data[start : start + size])
     except FileNotFoundError:
         return None
     except OSError as error:
@@ -57,6 +57,9 @@ def read(path: Path) -> Checkpoint | None:
         return None
     except ValueError as error:
         discard(path, f"it is torn or corrupt ({error})")
+        return None
+    if release != __version__:
+        discard(path, "another release wrote it")
         return None
     parts = {}
     for name, next_size in sizes.items():

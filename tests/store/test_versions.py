@@ -90,6 +90,14 @@ def test_the_checkpoint_of_another_state_is_not_used(tmp_path, capfd):
     assert "does not belong" in capfd.readouterr().err
 
 
+def test_the_checkpoint_of_another_release_is_not_used(state, monkeypatch, capfd):
+    with session(state) as run:
+        run.learn("a")
+    monkeypatch.setattr("streamlearn.store.checkpoint.__version__", "99")
+    assert open_learner(State(state)).accepts("a")
+    assert "another release" in capfd.readouterr().err
+
+
 def test_a_resend_is_skipped_also_in_part_and_after_a_restart(state):
     with session(state) as run:
         run.learn("aba", Resend("s", 0, 3))

@@ -14,6 +14,12 @@ END = cython.declare(cython.int, 1)
 UNKNOWN = cython.declare(cython.int, -1)
 
 
+@cython.cfunc
+def weight(word: str) -> cython.longlong:
+    """The bytes that its characters may take, as a string and once packed for saving."""
+    return len(word) * (2 if word.isascii() else 12)
+
+
 @cython.final
 @cython.cclass
 class Vocabulary:
@@ -37,14 +43,14 @@ class Vocabulary:
     def add(self, word: str) -> cython.int:
         self.numbers[word] = len(self.words)
         self.words.append(word)
-        self.characters += len(word)
+        self.characters += weight(word)
         return len(self.words) - 1
 
     @cython.cfunc
     def truncate(self, size: cython.int) -> Done:
         while len(self.words) > max(size, END + 1):
             word = self.words.pop()
-            self.characters -= len(word)
+            self.characters -= weight(word)
             del self.numbers[word]
 
     @cython.cfunc
