@@ -10,6 +10,8 @@ from typing import Any
 from streamlearn.cli.arcs import draw
 from streamlearn.cli.render import write, write_lines
 from streamlearn.client.oracles import Learner, Query, drop
+from streamlearn.errors import InputError
+from streamlearn.protocol import ProtocolError
 from streamlearn.settings import DEFAULTS
 from streamlearn.text.files import STDIN, read_texts
 from streamlearn.text.notation import Notation, TextReader
@@ -24,15 +26,17 @@ HELP = (
     "dependent. Type y, n, s (skip: you don't know), u (undo) or q (quit), and then Enter.",
 )
 AUDIT = (
-    "Only audit questions remain. The grammar fits all that you have said; these test its",
-    "guesses, the likeliest mistakes first. There can be thousands, so quit when you like.",
+    "Only audit questions remain. The grammar takes all the trees; these test its guesses,",
+    "the likeliest mistakes first and then ever odder trees. Quit when you like: all is kept.",
 )
+NOTHING_EARLIER = "Nothing earlier was answered here; `streamlearn answers` lists all answers."
 
 
 class Person:
     def __init__(self, learner: Learner) -> None:
         self._learner = learner
         self._history: list[tuple[Tree, bool | None]] = []
+        self._last: dict[str, int] = {}  # the reply to the last answer
         self._lines: asyncio.Queue[str] = asyncio.Queue()
         self._typing: asyncio.Task[str] | None = None
 
@@ -74,23 +78,39 @@ class Person:
 
     async def _ask(self, query: Query) -> None:
         tree = Tree(tuple(query["words"]), tuple(query["heads"]))
-        title = f"Question {len(self._history) + 1}" + ("" if query["needed"] else " (audit)")
+        title = f"Question {len(self._history) + 1}"
+        if not query["needed"]:
+            done = ", {audited:,} of {cells:,} cells".format(**self._last) if self._last else ""
+            title += f" (audit{done})"
         while (word := await self._prompt(title, tree)) == "undo":
-            await self._undo()
-        await self._learner.answer([(query["id"], MEMBER[word])])
+            if await self._undo():
+                return  # the learner has taken the query back, and may no longer want it
+        progress = await self._learner.answer([(query["id"], MEMBER[word])])
+        if progress["version"] != self._last.get("version", progress["version"]):
+            write_lines([f"The grammar has changed: this is version {progress['version']}."])
+        self._last = progress
         self._history.append((tree, MEMBER[word]))
 
-    async def _undo(self) -> None:
-        """Go back an answer for each `undo`, and take a new one there."""
-        for number in range(len(self._history), 0, -1):
+    async def _undo(self) -> bool:
+        """Go back a question for each `undo`, and on from there. True if an answer has changed."""
+        number, changed = len(self._history), False
+        if not number:
+            write_lines([NOTHING_EARLIER])
+        while 0 < number <= len(self._history):
             tree, member = self._history[number - 1]
             word = await self._prompt(f"Question {number} again; you said {SAID[member]}", tree)
-            if word != "undo":
-                if MEMBER[word] != member:
+            if word == "undo":
+                write_lines([NOTHING_EARLIER] * (number == 1))
+                number = max(1, number - 1)
+                continue
+            if MEMBER[word] != member:
+                try:
                     await self._learner.correct(tree, MEMBER[word])
-                    self._history[number - 1] = (tree, MEMBER[word])
-                return
-        write_lines(["Nothing earlier was answered here; `streamlearn answers` lists all answers."])
+                    self._history[number - 1], changed = (tree, MEMBER[word]), True
+                except (InputError, ProtocolError) as error:  # it has been given as a tree since
+                    write_lines([str(error)])
+            number += 1
+        return changed
 
     async def _prompt(self, title: str, tree: Tree) -> str:
         picture = draw(tree, shutil.get_terminal_size().columns - 4)
@@ -101,7 +121,11 @@ class Person:
                 return word
 
     async def _word(self) -> str | None:
-        line, self._typing = await self._typed(), None
+        try:
+            line, self._typing = await self._typed(), None
+        except asyncio.CancelledError:
+            write(b"\n")
+            raise
         if not os.isatty(0) or line == "\0":
             write_lines([line.strip("\0")])
         word = _WORDS.get(line.strip().lower())

@@ -48,6 +48,8 @@ def _hypothesis(event: Event) -> list[str]:
     if "text" in event and "withdrawn" not in event:  # a line of a log speaks for itself
         return [f"v{event['version']}  #{event['n']}  {event['text']}"]
     why = event.get("reason", "")
+    if "member" in event and why in ("audit", "late answer", "correction"):
+        why += ": a sentence" if event["member"] else ": not a sentence"
     if unknown := event.get("unknown"):
         why += " " + ", ".join([f'"{token}"' for token in unknown[:3]])
         why += f" and {len(unknown) - 3} more" if len(unknown) > 3 else ""

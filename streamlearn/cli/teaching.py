@@ -30,7 +30,7 @@ class Local:
         return self.desk.answer(self._oracle, answers)
 
     def correct(self, tree: Tree, member: bool | None) -> asyncio.Future[Any]:
-        return asyncio.create_task(self.desk.correct(self._oracle.name, tree, member))
+        return asyncio.create_task(self.desk.correct(self._oracle.name, tree, member, self._oracle))
 
 
 def require_trees(settings: Settings) -> None:

@@ -27,7 +27,7 @@ class Learner(Protocol):
         `stay` for more trees; None if the learner is stopping."""
 
     def answer(self, answers: Answers) -> asyncio.Future[Any]:
-        """Done once they are durable."""
+        """Once they are durable: the `version`, and how many `cells` have been `audited`."""
 
     def correct(self, tree: Tree, member: bool | None) -> asyncio.Future[Any]: ...
 

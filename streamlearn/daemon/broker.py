@@ -49,7 +49,12 @@ class Broker:
 
     def leave(self, oracle: Oracle) -> None:
         self.oracles.discard(oracle)
+        self.release(oracle)
+
+    def release(self, oracle: Oracle) -> None:
+        """It owes nothing any more, and may be sent the same queries again."""
         self._take_back(oracle)
+        oracle.held.clear()
 
     def lend(self, oracle: Oracle, limit: int, now: float) -> list[Node]:
         """Up to `limit` queries, and no more than this oracle's share of the round."""

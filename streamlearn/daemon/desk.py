@@ -81,7 +81,9 @@ class Desk:
                     await news.wait()
         return None
 
-    def answer(self, oracle: Oracle, answers: Sequence[Sequence[Any]]) -> asyncio.Future[Step]:
+    def answer(
+        self, oracle: Oracle, answers: Sequence[Sequence[Any]]
+    ) -> asyncio.Future[dict[str, int]]:
         """Take pairs of id and member, all or none. The future is done once they are durable."""
         held, members = self._trees[oracle], {node: member for node, member in answers}  # noqa: C416
         if strange := members.keys() - held.keys():
@@ -97,9 +99,13 @@ class Desk:
             self._loop.call_soon_threadsafe(self._taken, oracle.name, nodes, doubted)
             return step
 
-        return self._apply(give)
+        return asyncio.create_task(self._progress(self._apply(give)))
 
-    async def correct(self, name: str, tree: Tree, member: bool | None) -> None:
+    async def correct(
+        self, name: str, tree: Tree, member: bool | None, oracle: Oracle | None
+    ) -> None:
+        """If it comes from an `oracle`, what that holds is taken back: it may now be needless."""
+
         def give(model: TreeModel) -> Step:
             step = model.correct(name, tree, member)
             node = model.learner.forest.add(tree)
@@ -114,6 +120,9 @@ class Desk:
         except InputError:
             self._taken(name, [], [])
             raise
+        if oracle:
+            self.broker.release(oracle)
+            self._tell()
 
     async def rest(self) -> None:
         """The input has ended, so the audit may begin."""
@@ -121,6 +130,12 @@ class Desk:
 
     def _apply(self, action: Any) -> asyncio.Future[Step]:
         return asyncio.wrap_future(self._pipeline.apply(self, action))
+
+    async def _progress(self, stored: asyncio.Future[Step]) -> dict[str, int]:
+        await stored
+        head = self._pipeline.head
+        audit = head.status["audit"]
+        return {"version": head.version, "audited": audit["audited"], "cells": audit["cells"]}
 
     def _written(self, oracle: Oracle, nodes: list[Node]) -> list[dict[str, Any]]:
         trees, needed = (

@@ -50,16 +50,15 @@ class OracleMethods(Service):
             self._oracles[connection] = self._desk.join(_name(name))
         return await self._desk.queries(self._oracles[connection], limit, bool(stay))
 
-    async def answer(self, connection: Connection, answers: Any) -> int:
+    async def answer(self, connection: Connection, answers: Any) -> dict[str, int]:
         if not isinstance(answers, list) or not all(map(_is_answer, answers)):
             raise _invalid("answers are an array of [id, member], with member true, false or nil")
         if connection not in self._oracles:
             raise _invalid("no query was sent here; call `queries` first")
-        await self._desk.answer(self._oracles[connection], answers)
-        return len(answers)
+        return await self._desk.answer(self._oracles[connection], answers)
 
     async def correct(
-        self, _: Connection, words: Any, heads: Any, member: Any, name: Any = "person"
+        self, connection: Connection, words: Any, heads: Any, member: Any, name: Any = "person"
     ) -> None:
         if not (isinstance(words, list) and all(type(w) is str and is_word(w) for w in words)):
             raise _invalid("the words are an array of strings, none blank or with a line break")
@@ -68,7 +67,7 @@ class OracleMethods(Service):
         if len(words) > LONGEST_CORRECTION or not _is_answer([0, member]):
             raise _invalid(f"member is true, false or nil, of up to {LONGEST_CORRECTION} words")
         tree = Tree(tuple(normalize("NFC", word) for word in words), tuple(heads))
-        await self._desk.correct(_name(name), checked(tree), member)
+        await self._desk.correct(_name(name), checked(tree), member, self._oracles.get(connection))
 
 
 def _is_answer(pair: Any) -> bool:

@@ -232,6 +232,7 @@ class TreeModel:
             "version": self.version,
             "n": self._arrivals[change.taken - 1] if change.taken else 0,
             **tree_fields(change.tree),
+            "member": change.member,
             "reason": change.reason,
             "states": change.states,
             "transitions": change.rules,

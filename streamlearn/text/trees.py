@@ -19,7 +19,8 @@ _COMMENT = re.compile(r"#\s*(sent_id|fragment)\s*(?:[=:](.*))?", re.IGNORECASE)
 _TRUTH = {"yes": True, "true": True, "": True, "no": False, "false": False}
 # Rows that have lost their tabs count too, so that they get a message about that.
 _ROW = re.compile(
-    r'\s*"?[0-9][0-9.-]*"?(?:\t|(?:[ ,;]+[^ ,;]+){5}[ ,;]+[0-9_]+(?:[ ,;]+[^ ,;]+){3})|(?:[^\t]*\t){9}'
+    r'\s*"?[0-9][0-9.-]*"?(?:\t|(?:[ ,;]+[^ ,;]+){5}[ ,;]+[0-9_]+(?:[ ,;]+[^ ,;]+){3})'
+    r"|(?:[^\t]*\t){9}"
 )
 
 

@@ -26,6 +26,7 @@ class Reason(StrEnum):
 class Change(NamedTuple):
     taken: int  # how many trees the hypothesis has taken in
     tree: Tree  # the one that the last hypothesis got wrong
+    member: bool  # what this one says of it
     reason: Reason
     revision: Revision
     rules: int  # transitions, after the change
@@ -75,8 +76,9 @@ class Publisher:
             old.revise(revision)
             self.states = evidence.state_count
             tree = self.forest.tree(cause)
+            member = old.accepts(tree)
             self.changes.append(
-                Change(taken, tree, reason, revision, len(old.transitions), self.states)
+                Change(taken, tree, member, reason, revision, len(old.transitions), self.states)
             )
 
     def patch(self, verdicts: Mapping[Node, bool | None], taken: int, cause: Node) -> None:
