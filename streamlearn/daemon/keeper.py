@@ -5,7 +5,8 @@ version gets one; when they are not, the newest gets one as soon as the credit c
 input has paused. Failing to write either file loses nothing, so it is only a warning.
 """
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from math import inf
 from time import monotonic, thread_time
 from typing import Any
@@ -17,9 +18,9 @@ from streamlearn.store.kinds import kind_name
 from streamlearn.store.model import Model
 from streamlearn.store.state import State
 
-SHARE = 0.05  # of the running time
+SHARE = 0.03  # of the running time
 CREDIT = 0.04  # seconds to start with, and the most that is saved beyond one snapshot
-CHEAP = 0.01  # seconds
+TRIFLE, CHEAP = 0.001, 0.01  # seconds
 MOMENT = 0.02  # for a change to reach its subscribers before a snapshot competes with it
 PAUSE, LONGEST_PAUSE = 0.2, 10.0
 CHECKPOINT_EVERY = 60.0
@@ -31,7 +32,7 @@ class Keeper:
         self._state, self._model, self._recorder = state, model, recorder
         self._writer = ThreadPoolExecutor(1, "snapshots")
         self._writing: Future[None] | None = None
-        self._cost = 0.0  # of the last snapshot, in processor time: a busy machine is no dearer
+        self._cost = 0.0  # of the last snapshot
         self._credit, self._written_cost = CREDIT, 0.0
         self._accounted = self._active = monotonic()
         self._retry_at = 0.0
@@ -107,7 +108,9 @@ class Keeper:
         return self._next_checkpoint if self._checkpoint_stale else inf
 
     def _snapshot(self) -> None:
-        started, settings = thread_time(), self._state.settings
+        if self._cost >= CHEAP and self._writing and not self._recorder.trouble:
+            wait([self._writing], LONGEST_PAUSE)  # so that there is one copy of the rules at most
+        spent, settings = _stopwatch(), self._state.settings
         fields = {
             "kind": kind_name(settings),
             "version": self._model.version,
@@ -115,14 +118,14 @@ class Keeper:
             **self._model.snapshot(),
         }
         self._taken = self._model.version
-        self._cost = thread_time() - started + self._written_cost
+        self._cost = spent() + self._written_cost
         self._credit -= self._cost
         self._writing = done = Future[None]()
         # No file may name a version before the journal does.
         self._recorder.put(lambda: self._writer.submit(self._write, fields, done))
 
     def _write(self, fields: dict[str, Any], done: Future[None]) -> None:
-        started, state = thread_time(), self._state
+        spent, state = _stopwatch(), self._state
         try:
             snapshots.write(state.snapshots, fields, state.settings.keep_snapshots)
             self._retry_at = 0.0
@@ -131,7 +134,8 @@ class Keeper:
                 _warn("a snapshot", error)
             self._taken, self._retry_at = -1, monotonic() + LONGEST_PAUSE
         finally:
-            self._written_cost = thread_time() - started
+            fields.clear()  # whoever queued it may still hold it
+            self._written_cost = spent()
             done.set_result(None)
 
     def _checkpoint(self) -> None:
@@ -143,6 +147,17 @@ class Keeper:
             _warn("the checkpoint", error)
         now = monotonic()
         self._next_checkpoint = now + max(CHECKPOINT_EVERY, (now - started) / CHECKPOINT_SHARE)
+
+
+def _stopwatch() -> Callable[[], float]:
+    """Time spent from now. For a trifle that is processor time, as one hiccup is not its cost."""
+    wall, processor = monotonic(), thread_time()
+
+    def spent() -> float:
+        used = thread_time() - processor
+        return used if used < TRIFLE else monotonic() - wall
+
+    return spent
 
 
 def _warn(what: str, error: OSError) -> None:
