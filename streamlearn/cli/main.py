@@ -21,6 +21,8 @@ COMMANDS = {
     "send": ("send", "Feed a running daemon."),
     "forget": ("forget", "Withdraw sentences that should never have been fed."),
     "check": ("check", "Say which sentences the grammar accepts."),
+    "show": ("show", "Print the grammar."),
+    "export": ("export", "Print the grammar for NLTK, Lark, llama.cpp or Graphviz, or as JSON."),
     "tune": ("tune", "Find the settings that suit some sentences."),
     "log": ("log", "Print the changes of hypothesis."),
     "oracle": ("oracle", "Answer a tree learner's queries."),

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from streamlearn.grammar.table import Phrase
+
+T = TypeVar("T")
 
 
 class Pattern(NamedTuple):
@@ -65,21 +67,30 @@ class Grammar:
             )
         )
 
-    def shortest(self) -> dict[int, Phrase]:
-        """The least phrase, by length and then by tokens, of each nonterminal that has a phrase.
+    def lengths(self) -> dict[int, int]:
+        """The length of the shortest phrase of each nonterminal that has a phrase."""
+        return self._least(span)
 
-        This is Knuth's generalisation of Dijkstra's algorithm.
-        """
-        least: dict[int, Phrase] = {}
+    def shortest(self) -> dict[int, Phrase]:
+        """The least phrase, by length and then by tokens, of each nonterminal that has a phrase."""
+
+        def measure(body: Body, least: Mapping[int, tuple[int, Phrase]]) -> tuple[int, Phrase]:
+            phrase = spell(body, lambda child: least[child][1])
+            return len(phrase), phrase
+
+        return {head: phrase for head, (_, phrase) in self._least(measure).items()}
+
+    def _least(self, measure: Callable[[Body, Mapping[int, T]], T]) -> dict[int, T]:
+        """Knuth's generalisation of Dijkstra's algorithm. The result is in rising order."""
+        least: dict[int, T] = {}
         rules = list(self.rules())
         waiting = [0] * len(rules)
         users: list[list[int]] = [[] for _ in self.nonterminals]
-        ready: list[tuple[int, Phrase, int]] = []
+        ready: list[tuple[T, int]] = []
 
         def offer(head: int, body: Body) -> None:
             if head not in least:
-                phrase = spell(body, least.__getitem__)
-                heapq.heappush(ready, (len(phrase), phrase, head))
+                heapq.heappush(ready, (measure(body, least), head))
 
         for number, (head, body) in enumerate(rules):
             for symbol in body:
@@ -89,10 +100,10 @@ class Grammar:
             if not waiting[number]:
                 offer(head, body)
         while ready:
-            _, phrase, head = heapq.heappop(ready)
+            value, head = heapq.heappop(ready)
             if head in least:
                 continue
-            least[head] = phrase
+            least[head] = value
             for number in users[head]:
                 waiting[number] -= 1
                 if not waiting[number]:
@@ -101,7 +112,7 @@ class Grammar:
 
     def trimmed(self) -> Grammar:
         """The same language without the nonterminals that no sentence uses."""
-        productive = self.shortest()
+        productive = self.lengths()
         if 0 not in productive:
             return Grammar()
         useful: dict[int, list[Body]] = {}
@@ -116,6 +127,8 @@ class Grammar:
                 if all(child in productive for child in children):
                     useful[head].append(body)
                     stack.extend(children)
+        if len(useful) == len(productive) == len(self.nonterminals):
+            return self
         kept = sorted(useful)
         places: dict[Symbol, Symbol] = {old: new for new, old in enumerate(kept)}
         return Grammar(
@@ -128,6 +141,11 @@ class Grammar:
 
 def token_of(terminal: Terminal) -> str:
     return terminal if isinstance(terminal, str) else terminal.token
+
+
+def span(body: Body, lengths: Mapping[int, int]) -> int:
+    """How many tokens `body` makes, if each nonterminal makes as many as `lengths` says."""
+    return sum([lengths[symbol] if isinstance(symbol, int) else 1 for symbol in body])
 
 
 def spell(body: Body, phrase_of: Callable[[int], Phrase]) -> Phrase:

@@ -6,12 +6,16 @@ import struct
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from threading import Lock
+from typing import TYPE_CHECKING
 
 from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.table import Phrase, RuleTable
 from streamlearn.sgl.changes import Change, Lesson, Reason
 from streamlearn.sgl.engine.native import Engine, GraphView
 from streamlearn.sgl.word_classes import WordClasses
+
+if TYPE_CHECKING:
+    from streamlearn.grammar.cfg import Grammar
 
 WORK_LIMIT = 1_000_000_000  # steps of the recogniser for one sentence
 MAX_MARKS = 1000
@@ -144,7 +148,15 @@ class Learner:
     def rules(self) -> RuleTable:
         """The hypothesis as it is held."""
         with self._turn:
-            return (self.word_classes() if self.caution else self._engine.view).rules()
+            return self._rules()
+
+    def grammar(self, *, raw: bool = False) -> Grammar:
+        """The hypothesis in few rules, with exactly its language; with `raw`, in its own rules."""
+        from streamlearn.grammar.reduce import reduced, unreduced
+
+        with self._turn:
+            table = self._rules()
+            return unreduced(table) if raw else reduced(table, self._engine.view.phrases)
 
     def dump(self) -> dict[str, memoryview]:
         """Views of the learner's memory, for `load`. It can't learn until they are released."""
@@ -162,6 +174,9 @@ class Learner:
         except (KeyError, struct.error) as error:
             raise ValueError("the dump has another layout") from error
         return learner
+
+    def _rules(self) -> RuleTable:
+        return (self.word_classes() if self.caution else self._engine.view).rules()
 
     def _take(self, sentences: Iterable[Sequence[str]], checked: bool, room: int | None) -> Lesson:
         batch = list(sentences)

@@ -25,6 +25,7 @@ from streamlearn.sgl.learner import Learner
 from streamlearn.sgl.slots import Slots
 
 if TYPE_CHECKING:
+    from streamlearn.grammar.cfg import Grammar
     from streamlearn.sgl.engine.native import GraphView
 
 PART = "open classes 1"  # its name in a dump
@@ -95,6 +96,12 @@ class OpenLearner(Learner):
     def fold(self) -> Change:
         with self._own_turn:
             return self._published(super().fold())
+
+    def grammar(self, *, raw: bool = False) -> Grammar:
+        from streamlearn.sgl.template_rules import with_templates
+
+        with self._own_turn:
+            return with_templates(super().grammar(raw=raw), self.templates)
 
     def dump(self) -> dict[str, memoryview]:
         with self._own_turn:

@@ -73,20 +73,22 @@ class GraphView:
         }
 
     def phrases(self, symbols: Iterable[int], most: cython.int) -> dict[int, list[Phrase]]:
-        """For each of these classes its `most` shortest phrases, the older first among equals."""
-        nodes: dict[int, list[tuple[int, int]]] = {symbol: [] for symbol in symbols}
+        """For each of these classes its `most` shortest phrases, with older tokens first."""
+        nodes: dict[int, dict[int, list[int]]] = {symbol: {} for symbol in symbols}
         substrings = self.graph.substrings
         for node in range(1, substrings.nodes.count):
             if substrings.at(node).live:
-                best = nodes.get(self.graph.symbol(node))
-                if best is None:
-                    continue
-                length = substrings.at(node).length
-                if len(best) < most or (best and length < best[-1][0]):
-                    best.append((length, node))
-                    best.sort()
-                    del best[most:]
-        return {symbol: [self.phrase(each[1]) for each in best] for symbol, best in nodes.items()}
+                by_length = nodes.get(self.graph.symbol(node))
+                if by_length is not None:
+                    by_length.setdefault(substrings.at(node).length, []).append(node)
+        phrases: dict[int, list[Phrase]] = {}
+        for symbol, by_length in nodes.items():
+            found = phrases[symbol] = []
+            for length in sorted(by_length):
+                if len(found) < most:
+                    ordered = sorted([(self.numbers(one), one) for one in by_length[length]])
+                    found += [self.phrase(one) for _, one in ordered[: most - len(found)]]
+        return phrases
 
     def evidence(self, one: Sequence[str], other: Sequence[str]) -> list[Substitution] | None:
         """The chain of shared contexts from one phrase to another; None if there is none."""
@@ -204,6 +206,11 @@ class GraphView:
     def node(self, phrase: Sequence[str]) -> cython.int:
         tokens = self.encode(phrase)
         return self.graph.substrings.find(tokens.ints(), tokens.count)
+
+    @cython.cfunc
+    def numbers(self, node: cython.int) -> list[int]:
+        substrings = self.graph.substrings
+        return [substrings.token(node, index) for index in range(substrings.at(node).length)]
 
     @cython.cfunc
     def phrase(self, node: cython.int) -> Phrase:

@@ -1,0 +1,66 @@
+"""`streamlearn show`."""
+
+import gc
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from streamlearn.cli.options import Given, json_option, open_state, version_option, with_settings
+from streamlearn.cli.render import write_json, write_lines
+from streamlearn.settings import Settings
+
+if TYPE_CHECKING:
+    from streamlearn.store.grammars import Versioned
+    from streamlearn.store.state import State
+
+raw_option = click.option("--raw", is_flag=True, help="Give the rules as learned, not reduced.")
+
+
+@click.command()
+@with_settings("state")
+@version_option
+@raw_option
+@json_option
+def show(given: Given, version: int | None, raw: bool, as_json: bool) -> None:
+    """Print the grammar, reduced to few rules with exactly the same language.
+
+    S is a sentence. [the man] is the class of phrases that can stand where `the man` does.
+
+    \b
+    Example:
+      streamlearn show --state my-state
+    """
+    state = open_state(given)
+    print_grammar(read_grammar(state, version, raw), state.settings, as_json)
+
+
+def read_grammar(state: "State", version: int | None, raw: bool = False) -> "Versioned":
+    from streamlearn.store.grammars import open_grammar
+
+    gc.disable()  # a grammar is up to millions of tuples, and has no cycles
+    return open_grammar(state, version, raw)
+
+
+def print_grammar(versioned: "Versioned", settings: Settings, as_json: bool) -> None:
+    from streamlearn.grammar.export import plain
+    from streamlearn.text.tokens import separator
+
+    if as_json:
+        write_json([as_event(versioned, settings)])
+    else:
+        version, grammar = versioned
+        heading = f"# version {version}: {plain.size(grammar)}"
+        write_lines([heading, *plain.write(grammar, separator(settings))])
+
+
+def as_event(versioned: "Versioned", settings: Settings) -> dict[str, Any]:
+    from streamlearn.grammar.export.json import as_data
+    from streamlearn.text.patterns import with_patterns
+
+    return {
+        "event": "grammar",
+        "version": versioned.version,
+        "tokens": settings.tokens,
+        "lowercase": settings.lowercase,
+        **as_data(with_patterns(versioned.grammar, settings)),
+    }

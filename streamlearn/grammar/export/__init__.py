@@ -1,0 +1,1 @@
+"""A grammar in the notations of other tools. Each writer returns the lines of a file."""

@@ -1,0 +1,36 @@
+"""For people. As in the paper, a class is written as one of its phrases in brackets."""
+
+from collections.abc import Iterator
+
+from streamlearn.grammar.cfg import Grammar, Symbol, token_of
+from streamlearn.grammar.export.common import examples, printable, with_leading_bars
+
+
+def spellings(grammar: Grammar) -> dict[Symbol, str]:
+    """How each symbol is shown. A token is quoted if it could be taken for anything else."""
+    shown: dict[Symbol, str] = {
+        head: printable(f"[{nonterminal.name}]") if head else "S"
+        for head, nonterminal in enumerate(grammar.nonterminals)
+    }
+    for terminal in grammar.terminals():
+        token = token_of(terminal)
+        odd = token in ("S", "|", "->") or token[0] in '["' or " " in token
+        if odd or not token.isprintable():
+            token = printable('"' + token.replace("\\", "\\\\").replace('"', '\\"') + '"')
+        shown[terminal] = token
+    return shown
+
+
+def size(grammar: Grammar) -> str:
+    if not grammar.nonterminals:
+        return "the empty language"
+    counts = {"nonterminal": len(grammar.nonterminals), "rule": grammar.rule_count}
+    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+
+
+def write(grammar: Grammar, separator: str = " ") -> Iterator[str]:
+    spell = spellings(grammar).__getitem__
+    for head, nonterminal in enumerate(grammar.nonterminals):
+        alternatives = [" ".join(map(spell, body)) for body in nonterminal.bodies]
+        yield from with_leading_bars(f"{spell(head)} ->", alternatives)
+        yield from examples(nonterminal, separator, "    #")

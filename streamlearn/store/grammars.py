@@ -1,0 +1,40 @@
+"""The grammar of a learner of either kind."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from streamlearn.grammar.cfg import Grammar
+from streamlearn.store.state import State
+
+if TYPE_CHECKING:
+    from streamlearn.store.model import Model
+
+
+class Versioned(NamedTuple):
+    version: int
+    grammar: Grammar
+
+
+def chosen_version(state: State, version: int | None) -> int:
+    """By default the last. Naming it spares a rebuild the pending sentences."""
+    if version is not None:
+        return version
+    with state.journal() as journal:
+        return journal.head().version
+
+
+def open_grammar(state: State, version: int | None = None, raw: bool = False) -> Versioned:
+    """This works while a daemon holds the state."""
+    version = chosen_version(state, version)
+    if state.settings.trees:
+        from streamlearn.store.dialogue import open_hypothesis
+
+        return Versioned(version, open_hypothesis(state, version).grammar().cfg())
+    from streamlearn.store.versions import open_learner
+
+    return Versioned(version, open_learner(state, version).grammar(raw=raw))
+
+
+def grammar_of(model: "Model", trees: bool) -> Versioned:
+    learner: Any = vars(model)["learner"]
+    grammar = learner.hypothesis.grammar().cfg() if trees else learner.grammar()
+    return Versioned(model.version, grammar)

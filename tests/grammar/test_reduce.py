@@ -1,0 +1,140 @@
+import random
+
+import pytest
+
+from streamlearn.grammar.export import plain
+from streamlearn.grammar.reduce import reduced
+from streamlearn.grammar.table import MARKS
+from streamlearn.settings import Settings
+from streamlearn.sgl.learner import Learner
+from streamlearn.text.tokens import tokenizer
+from tests.grammar.languages import (
+    TABLE_1,
+    accepted,
+    alphabet_of,
+    language,
+    learned,
+    nested,
+    palindromes,
+    strings,
+)
+from tests.sgl.streams import random_stream
+
+WIDTHS = [(0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (2, 1)]
+LONGEST = {1: 9, 2: 9, 3: 6, 4: 5, 5: 4, 6: 4}  # by the size of the alphabet
+
+
+def assert_same_language(grammar, learner, stream, longest=None):
+    alphabet = alphabet_of(stream)
+    longest = longest or LONGEST[len(alphabet)]
+    assert language(grammar, longest) == accepted(learner, strings(alphabet, longest)), stream
+
+
+@pytest.mark.parametrize(("k", "l"), WIDTHS)
+def test_the_language_is_that_of_the_hypothesis(k, l):
+    for seed in range(60):
+        stream = random_stream(seed)
+        learner = learned(stream, k, l)
+        grammar = learner.grammar()
+        assert_same_language(grammar, learner, stream)
+        assert grammar.trimmed() == grammar
+        assert all(body for _, body in grammar.rules())
+        assert not set(MARKS) & set(grammar.terminals())
+        assert len({one.name for one in grammar.nonterminals}) == len(grammar.nonterminals)
+
+
+@pytest.mark.parametrize(("k", "l"), WIDTHS[:4])
+def test_the_raw_grammar_has_the_language_too(k, l):
+    for seed in range(10):
+        stream = random_stream(seed)
+        learner = learned(stream, k, l)
+        assert_same_language(learner.grammar(raw=True), learner, stream, 4)
+
+
+def test_running_out_of_steps_costs_only_size():
+    larger = 0
+    for seed in range(60):
+        stream = random_stream(seed)
+        learner = learned(stream, *WIDTHS[seed % 4])
+        steps = int(10 ** random.Random(seed).uniform(3, 6.5))
+        grammar = reduced(learner.rules(), learner.graph.phrases, steps)
+        assert_same_language(grammar, learner, stream)
+        larger += grammar.rule_count > learner.grammar().rule_count
+    assert larger > 10
+
+
+def test_the_cautious_learner_has_a_grammar():
+    for seed in range(15):
+        stream = random_stream(seed)
+        learner = learned(stream, caution=1 + seed % 5)
+        assert_same_language(learner.grammar(), learner, stream)
+
+
+def bodies_of_start(learner):
+    (start,) = learner.grammar().nonterminals
+    return set(start.bodies)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("batch", [False, True])
+def test_the_papers_languages_get_their_own_rules(seed, batch):
+    for stream, bodies in (
+        (nested(seed), {("c",), ("a", 0, "b")}),
+        (palindromes(seed, longest=6 + seed), {("c",), ("a", 0, "a"), ("b", 0, "b")}),
+    ):
+        learner = learned(stream)
+        if batch:
+            learner.fold()
+        assert bodies_of_start(learner) == bodies
+
+
+def test_table_1():
+    grammar = learned(map(tokenizer(Settings()), TABLE_1)).grammar()
+    assert [line for line in plain.write(grammar) if "#" not in line] == [
+        "S -> the [man] [died] . | is the [man] [hungry] ?",
+        "[man] -> man | [man] who [died]",
+        "[died] -> died | is [hungry] | [ordered] dinner | who [died] [died]",
+        "[hungry] -> hungry | ordering dinner",
+        "[ordered] -> ordered | is ordering",
+    ]
+    assert grammar.nonterminals[1].examples == (("man",), ("man", "who", "is", "hungry"))
+
+
+def test_names_last_as_the_language_grows():
+    learner = learned(line.split() for line in ["the man ran", "the dog ran", "the man sat"])
+    before = [one.name for one in learner.grammar().nonterminals]
+    learner.learn_many(line.split() for line in ["the ant ran", "the big cat sat"])
+    assert [one.name for one in learner.grammar().nonterminals] == before == ["S", "man", "ran"]
+
+
+@pytest.mark.parametrize(("k", "l"), WIDTHS[:4])
+def test_a_version_has_one_grammar_however_it_was_reached(k, l):
+    def text(learner):
+        return list(plain.write(learner.grammar()))
+
+    for seed in range(40):
+        streamed, rebuilt = learned(random_stream(seed), k, l), Learner(k, l)
+        rebuilt.add(map(streamed.sentence, range(streamed.folded)))
+        rebuilt.fold()
+        assert text(streamed) == text(rebuilt)
+
+
+def test_marks_alone_are_no_sentence():
+    stream = [("stop",), ("go",), ("go", "stop")]
+    for k, l in (1, 0), (0, 1):
+        learner = learned(stream, k, l)
+        assert_same_language(learner.grammar(), learner, stream)
+
+
+def test_alternatives_that_recur_are_named_once():
+    stream = [(verb, "to", place) for verb in ("go", "run", "walk") for place in "ABCD"]
+    assert learned(stream, 2, 2).grammar().rule_count == 3 + 4
+
+
+def test_nothing_learned():
+    assert Learner().grammar().nonterminals == Learner().grammar(raw=True).nonterminals == ()
+
+
+@pytest.mark.parametrize("sentence", [["a"] * 1000, list(map(str, range(1000)))], ids=len)
+def test_the_longest_sentence(sentence):
+    assert bodies_of_start(learned([sentence])) == {tuple(sentence)}
