@@ -146,7 +146,7 @@ class TreeModel:
             },
             "audit": {
                 "progress": self._audit_progress(),
-                "audited": learner.audit.audited,
+                "audited": learner.audited,
                 "cells": learner.sample.cells,
             },
         }

@@ -68,6 +68,12 @@ class TreeLearner:
         """Trees given so far. The first `taken` have been dealt with."""
         return len(self._examples)
 
+    @property
+    def audited(self) -> int:
+        """Cells of the table that are checked, counting the answers of an unfinished round."""
+        answered = self._posed - len(self.questions) if self.auditing else 0
+        return min(self.audit.audited + answered, self.sample.cells)
+
     def add(self, example: Example) -> bool:
         """Give a projective tree. False if an oracle has refused it: that answer is now void."""
         node = self.forest.add(example.tree)
@@ -133,6 +139,7 @@ class TreeLearner:
         self._longest = 0  # of the trees taken in
         self._cost = 0  # of the questions that really went out
         self._round_size = SMALLEST_ROUND
+        self._posed = 0  # questions in this round
         self._catching_up = corrected is not None
         self._work = self._run(corrected)
 
@@ -287,7 +294,7 @@ class TreeLearner:
         }
         # Whether a later tree is already given is a matter of timing, which must not count.
         self._cost += sum(self._price(tree) for tree in trees if tree not in self.evidence)
-        self.auditing = auditing
+        self.auditing, self._posed = auditing, len(self.questions)
         self.round += 1
 
     def _hold(self, trees: Sequence[Node]) -> list[Answer]:
