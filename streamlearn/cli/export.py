@@ -12,11 +12,14 @@ from streamlearn.cli.show import as_event, raw_option, read_grammar
 from streamlearn.errors import StreamlearnError
 from streamlearn.settings import Settings
 from streamlearn.text.escape import escape
+from streamlearn.text.tokens import LOG_PUNCTUATION, PUNCTUATION, separator
 
 if TYPE_CHECKING:
+    from streamlearn.grammar.export.spacing import Typing
     from streamlearn.store.grammars import Versioned
+    from streamlearn.store.state import State
 
-FORMATS = ("nltk", "json", "dot")
+FORMATS = ("nltk", "lark", "gbnf", "json", "dot", "reductions")
 
 
 @click.command()
@@ -24,8 +27,8 @@ FORMATS = ("nltk", "json", "dot")
 @click.option("--format", "form", type=click.Choice(FORMATS), required=True, help="The notation.")
 @version_option
 @raw_option
-@click.option("--json", is_flag=True, hidden=True, expose_value=False)  # --format decides
-def export(given: Given, form: str, version: int | None, raw: bool) -> None:
+@click.option("--json", "as_json", is_flag=True, help="With --format reductions, print JSON.")
+def export(given: Given, form: str, version: int | None, raw: bool, as_json: bool) -> None:
     """Print the reduced grammar for another tool.
 
     lark and gbnf (llama.cpp, llguidance) take lines as they are typed; nltk takes lists of tokens.
@@ -36,6 +39,11 @@ def export(given: Given, form: str, version: int | None, raw: bool) -> None:
       streamlearn export --state my-state --format lark > my-grammar.lark
     """
     state = open_state(given)
+    if form == "reductions":
+        if raw:
+            raise click.UsageError("--raw is for grammars; the reduction system has one form.")
+        _print_reductions(state, version, as_json)
+        return
     versioned = read_grammar(state, version, raw)
     if form == "json":
         write_json([as_event(versioned, state.settings)])
@@ -44,14 +52,42 @@ def export(given: Given, form: str, version: int | None, raw: bool) -> None:
 
 
 def _lines(form: str, versioned: "Versioned", settings: Settings) -> Iterable[str]:
-    from streamlearn.grammar.export import dot, nltk, plain
-    from streamlearn.text.tokens import separator
+    from streamlearn.grammar.export import dot, gbnf, lark, nltk, plain
+    from streamlearn.text.patterns import with_patterns
 
     version, grammar = versioned
     heading = f"Learned by streamlearn. Version {version}: {plain.size(grammar)}."
+    yield f"{'//' if form in ('dot', 'lark') else '#'} {heading}"
     if form == "dot":
-        return [f"// {heading}", *dot.write(grammar)]
-    return [f"# {heading}", *nltk.write(grammar, separator(settings))]
+        yield from dot.write(grammar)
+    elif form == "nltk":
+        yield from nltk.write(grammar, separator(settings))
+    else:
+        writer = lark.write if form == "lark" else gbnf.write
+        yield from writer(with_patterns(grammar, settings), typing(settings))
+
+
+def typing(settings: Settings) -> "Typing":
+    from streamlearn.grammar.export.spacing import Typing
+
+    punctuation = {"words": PUNCTUATION, "log": LOG_PUNCTUATION}.get(settings.tokens, "")
+    return Typing(
+        frozenset(punctuation),
+        inside_words=settings.tokens != "log",
+        characters=not separator(settings),
+        lowercase=settings.lowercase,
+    )
+
+
+def _print_reductions(state: "State", version: int | None, as_json: bool) -> None:
+    from streamlearn.grammar.export import reductions
+    from streamlearn.store.grammars import open_reductions
+
+    system = open_reductions(state, version)
+    if as_json:
+        write_json([{"event": "reductions", "axiom": system.axiom, "rules": system.rules}])
+    else:
+        _write_exactly(list(reductions.write(system, separator(state.settings))))
 
 
 def _write_exactly(lines: list[str]) -> None:

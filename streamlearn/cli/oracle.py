@@ -22,8 +22,8 @@ from streamlearn.daemon.sources import Stop
 from streamlearn.errors import InputError
 from streamlearn.settings import Settings, recall
 from streamlearn.text import ldg
-from streamlearn.text.files import check_paths, read_texts, source_name
-from streamlearn.text.notation import Notation, TextReader
+from streamlearn.text.files import check_paths, numbered_lines, read_texts, source_name
+from streamlearn.text.notation import TextReader
 from streamlearn.text.trees import treebank_notation
 from streamlearn.text.words import abridged, lowered
 from streamlearn.trees.ldg import DependencyGrammar, Recogniser, read_off
@@ -123,12 +123,7 @@ def _choose(
 
 
 def read_grammar(path: str, settings: Settings) -> DependencyGrammar:
-    numbered: list[tuple[int, str]] = []
-    for lines, _ in read_texts(path, TextReader(Notation(str), settings)):
-        for refusal in lines.refusals:
-            raise InputError(f"{source_name(path)}:{refusal.line}: {refusal.cause}")
-        numbered += zip(lines.numbers, lines.texts, strict=True)
-    grammar = ldg.parse(numbered, source_name(path))
+    grammar = ldg.parse(numbered_lines(path, settings), source_name(path))
     if settings.lowercase:
         rules = [rule._replace(word=lowered(rule.word)) for rule in grammar.rules]
         return grammar._replace(rules=tuple(rules))

@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.cfg import Grammar
 from streamlearn.store.state import State
 
 if TYPE_CHECKING:
+    from streamlearn.grammar.reductions import ReductionSystem
     from streamlearn.store.model import Model
 
 
@@ -32,6 +34,27 @@ def open_grammar(state: State, version: int | None = None, raw: bool = False) ->
     from streamlearn.store.versions import open_learner
 
     return Versioned(version, open_learner(state, version).grammar(raw=raw))
+
+
+def open_reductions(state: State, version: int | None = None) -> "ReductionSystem":
+    from streamlearn.grammar.reductions import ReductionSystem
+    from streamlearn.store.versions import open_learner
+
+    settings = state.settings
+    if settings.trees or settings.caution or settings.open_classes:
+        raise StreamlearnError(
+            "a reduction system is read off the substitution graph, and with --trees, --caution"
+            " or --open-classes the hypothesis is not that graph's"
+        )
+    if settings.k or settings.l:
+        raise StreamlearnError(
+            f"there is no reduction system for -k {settings.k} -l {settings.l}: a phrase may then"
+            " stand for another only between the same tokens, or at an edge of the sentence"
+        )
+    learner = open_learner(state, chosen_version(state, version))
+    sizes = learner.graph.classes()
+    members = learner.graph.phrases(sizes, max(sizes.values(), default=0))
+    return ReductionSystem(members.values(), learner.sentence(0) if learner.folded else None)
 
 
 def grammar_of(model: "Model", trees: bool) -> Versioned:

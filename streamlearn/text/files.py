@@ -6,8 +6,9 @@ import stat
 from collections.abc import Iterator, Sequence
 
 from streamlearn.errors import InputError, StreamlearnError
+from streamlearn.settings import Settings
 from streamlearn.text.lines import Lines, Refusal
-from streamlearn.text.notation import TextReader
+from streamlearn.text.notation import Notation, TextReader
 
 STDIN = "-"
 CHUNK = 1 << 16
@@ -58,6 +59,14 @@ def read_texts(
     except (OSError, InputError) as error:
         cause = error.strerror if isinstance(error, OSError) else None
         yield Lines((), [], [Refusal(line, f"{cause or error}; the rest was not read")]), 0
+
+
+def numbered_lines(path: str, settings: Settings) -> Iterator[tuple[int, str]]:
+    """The lines of a file that is of no use in part, such as a grammar: any fault is an error."""
+    for lines, _ in read_texts(path, TextReader(Notation(str), settings)):
+        for refusal in lines.refusals:
+            raise InputError(f"{source_name(path)}:{refusal.line}: {refusal.cause}")
+        yield from zip(lines.numbers, lines.texts, strict=True)
 
 
 def _chunks(path: str, stop: int | None) -> Iterator[bytes | None]:

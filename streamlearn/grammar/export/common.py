@@ -48,6 +48,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
+def quoted(text: str) -> str:
+    return printable('"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"')
+
+
 def examples(nonterminal: Nonterminal, separator: str, comment: str) -> list[str]:
     """A comment with some of its phrases, unless its bodies are just phrases themselves."""
     if not nonterminal.examples or all(

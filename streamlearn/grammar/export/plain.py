@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from streamlearn.grammar.cfg import Grammar, Symbol, token_of
-from streamlearn.grammar.export.common import examples, printable, with_leading_bars
+from streamlearn.grammar.export.common import examples, printable, quoted, with_leading_bars
 
 
 def spellings(grammar: Grammar) -> dict[Symbol, str]:
@@ -15,9 +15,7 @@ def spellings(grammar: Grammar) -> dict[Symbol, str]:
     for terminal in grammar.terminals():
         token = token_of(terminal)
         odd = token in ("S", "|", "->") or token[0] in '["' or " " in token
-        if odd or not token.isprintable():
-            token = printable('"' + token.replace("\\", "\\\\").replace('"', '\\"') + '"')
-        shown[terminal] = token
+        shown[terminal] = quoted(token) if odd or not token.isprintable() else token
     return shown
 
 

@@ -1,0 +1,88 @@
+"""`streamlearn generate`."""
+
+from collections.abc import Iterator
+from itertools import islice
+from random import Random
+from typing import TYPE_CHECKING
+
+import click
+
+from streamlearn import diagnostics
+from streamlearn.cli.options import Given, json_option, open_state, version_option, with_settings
+from streamlearn.cli.render import write_json, write_lines
+from streamlearn.cli.show import read_grammar
+from streamlearn.grammar.table import Phrase
+
+if TYPE_CHECKING:
+    from streamlearn.store.state import State
+
+USUAL_LENGTH = 20
+BATCH = 100
+
+
+@click.command()
+@with_settings("state")
+@version_option
+@click.option(
+    "-n", "--count", type=click.IntRange(0, 10**9), default=10, metavar="N", help="How many (10)."
+)
+@click.option(
+    "--max-length",
+    type=click.IntRange(1, 10_000),
+    metavar="N",
+    help=f"The most tokens in one ({USUAL_LENGTH}, or twice the shortest if that is more).",
+)
+@click.option("--seed", type=int, default=0, metavar="N", help="Another gives other sentences (0).")
+@click.option("--shortest", is_flag=True, help="List them by length, not at random.")
+@click.option("--unseen", is_flag=True, help="Leave out those that the learner has been given.")
+@json_option
+def generate(
+    given: Given,
+    version: int | None,
+    count: int,
+    max_length: int | None,
+    seed: int,
+    shortest: bool,
+    unseen: bool,
+    as_json: bool,
+) -> None:
+    """Print sentences that the grammar accepts, each once.
+
+    \b
+    Example:
+      streamlearn generate --state my-state --unseen --shortest -n 20
+    """
+    from streamlearn.grammar.generate import at_random, shortest_first
+    from streamlearn.text.tokens import separator
+
+    state = open_state(given)
+    grammar = read_grammar(state, version).grammar
+    longest = max_length or max(USUAL_LENGTH, 2 * grammar.lengths().get(0, 0))
+    made = (
+        shortest_first(grammar, longest) if shortest else at_random(grammar, Random(seed), longest)
+    )
+    seen = set(_given(state)) if unseen else set()
+    # With --tokens chars, a sentence that begins or ends with a space is one that no line gives.
+    wanted = islice((s for s in made if s not in seen and s[0].strip() and s[-1].strip()), count)
+    join, printed = separator(state.settings).join, 0
+    while batch := list(islice(wanted, BATCH)):
+        printed += len(batch)
+        if as_json:
+            write_json({"sentence": join(tokens), "tokens": tokens} for tokens in batch)
+        else:
+            write_lines(map(join, batch))
+    if printed < count:
+        kind = "unseen sentences" if unseen else "sentences"
+        diagnostics.info(f"the grammar has {printed or 'no'} {kind} of up to {longest} tokens")
+
+
+def _given(state: "State") -> Iterator[Phrase]:
+    with state.journal() as journal:
+        size = journal.head().items
+        if state.settings.trees:
+            from streamlearn.store.dialogue import examples
+
+            yield from (one.tree.words for one in examples(journal, 0, size) if not one.fragment)
+        else:
+            for _, run in journal.items(0, size):
+                yield from run

@@ -1,0 +1,80 @@
+"""`streamlearn reduce`."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+from streamlearn import diagnostics
+from streamlearn.cli.options import (
+    Given,
+    files_argument,
+    json_option,
+    open_state,
+    version_option,
+    with_settings,
+)
+from streamlearn.cli.render import write_json, write_lines
+from streamlearn.grammar.export.reductions import ARROW, spell
+from streamlearn.grammar.reductions import Outcome
+from streamlearn.store.grammars import open_reductions
+from streamlearn.store.kinds import notation
+from streamlearn.text.files import check_paths, read_texts, source_name
+from streamlearn.text.notation import TextReader
+from streamlearn.text.tokens import separator
+
+if TYPE_CHECKING:
+    from streamlearn.grammar.reductions import Reduction
+
+
+@click.command()
+@with_settings("state", "input")
+@version_option
+@click.option(
+    "--max-steps",
+    type=click.IntRange(0),
+    default=100_000,
+    metavar="N",
+    help="Rewrites to try on one line before it is undecided (100000).",
+)
+@json_option
+@files_argument
+def reduce(
+    given: Given, version: int | None, max_steps: int, as_json: bool, files: tuple[str, ...]
+) -> None:
+    """Rewrite each line by the reduction system, and say if it comes down to the axiom.
+
+    `export --format reductions` prints the system. It has the grammar's language only in the
+    limit, so `check` may disagree. The exit status is 1 if any line does not reach the axiom.
+
+    \b
+    Example:
+      echo abcba | streamlearn reduce --state my-state
+    """
+    paths = check_paths(files)
+    state = open_state(given)
+    system = open_reductions(state, version)
+    written, between = notation(state.settings), separator(state.settings)
+    refusals, outcomes = diagnostics.Refusals(), set[Outcome]()
+    for path in paths:
+        for lines, _ in read_texts(path, TextReader(written, state.settings)):
+            parsed = written.parse(lines)
+            for string in parsed.items:
+                reduction = system.reduce(string, max_steps)
+                outcomes.add(reduction.outcome)
+                _print(reduction, between, as_json)
+            refusals.report(source_name(path), parsed.refusals)
+    refusals.sum_up()
+    if not outcomes and not refusals.count:
+        diagnostics.warning("the input was empty, so there was nothing to reduce")
+    sys.exit(2 if refusals.count else 1 if outcomes - {Outcome.AXIOM} else 0)
+
+
+def _print(reduction: "Reduction", between: str, as_json: bool) -> None:
+    outcome, path = reduction
+    if as_json:
+        steps = list(map(between.join, path))
+        reached = None if outcome is Outcome.UNDECIDED else outcome is Outcome.AXIOM
+        write_json([{"reduces": reached, "sentence": steps[0], "steps": steps[1:]}])
+    else:
+        write_lines([f" {ARROW} ".join([spell(one, between) for one in path]) + f"  [{outcome}]"])
