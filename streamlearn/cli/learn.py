@@ -68,7 +68,11 @@ def learn(
         sys.exit(128 + caught)
     if learner.model.count == count and not (learning.refusals.count or (count and oracle_exec)):
         diagnostics.warning("the input was empty, so there was nothing to learn")
-    if not learner.state and learner.model.version:
+    if not learner.state and learner.model.version and learner.settings.trees:
+        from streamlearn.cli.tree_views import print_model
+
+        print_model(learner.model, as_json)
+    elif not learner.state and learner.model.version:
         from streamlearn.cli.show import print_grammar
         from streamlearn.store.grammars import grammar_of
 

@@ -20,18 +20,30 @@ raw_option = click.option("--raw", is_flag=True, help="Give the rules as learned
 @with_settings("state")
 @version_option
 @raw_option
+@click.option("--table", is_flag=True, help="Print a small tree learner's observation table.")
 @json_option
-def show(given: Given, version: int | None, raw: bool, as_json: bool) -> None:
+def show(given: Given, version: int | None, raw: bool, table: bool, as_json: bool) -> None:
     """Print the grammar, reduced to few rules with exactly the same language.
 
-    S is a sentence. [the man] is the class of phrases that can stand where `the man` does.
+    S is a sentence. [the man] is the class of phrases that can stand where `the man` does. A
+    tree learner's grammar is a dependency grammar, in the notation that `oracle --grammar` reads.
 
     \b
     Example:
       streamlearn show --state my-state
     """
     state = open_state(given)
-    print_grammar(read_grammar(state, version, raw), state.settings, as_json)
+    if table and (version is not None or not state.settings.trees):
+        raise click.UsageError("--table is for a state made with --trees, as it is now.")
+    if not state.settings.trees:
+        print_grammar(read_grammar(state, version, raw), state.settings, as_json)
+        return
+    from streamlearn.cli import tree_views
+
+    if table:
+        tree_views.print_table(state, as_json)
+    else:
+        tree_views.print_version(state, version, as_json)
 
 
 def read_grammar(state: "State", version: int | None, raw: bool = False) -> "Versioned":

@@ -147,6 +147,7 @@ class Audit:
             _diagonals([(every_slot, list(classes.representatives))]),
         )
         yield from _diagonals([(sample.contexts, list(sample.rows))])
+        yield from _diagonals([(classes.columns(), list(sample.rows))])
         yield from _diagonals([([contexts[0] for contexts in slots.values()], self._nested())])
 
     def _nested(self) -> list[Node]:

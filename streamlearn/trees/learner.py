@@ -260,9 +260,10 @@ class TreeLearner:
             self._late += [tree for tree in trees if tree in self.answers]
             self.audit.replan()
             return
+        audited = self.audit.audited
         self.audit.finish(cells)
         if self.full_audit:
-            self._patience += len(cells)
+            self._patience += self.audit.audited - audited
         for (_, row), tree, answer in zip(cells, trees, self._hold(trees), strict=True):
             self._adopt(row, tree, answer)
         if surprises := self.evidence.wrong - wrong:

@@ -19,14 +19,17 @@ class Table(NamedTuple):
     cells: list[list[Answer]]  # by row; None if it was not asked, or not known
 
 
+def check_size(cells: int) -> None:
+    if cells > SMALL_TABLE:
+        raise StreamlearnError(
+            f"the table has {cells:,} cells, and only one of up to {SMALL_TABLE:,} is shown"
+        )
+
+
 def observations(learner: TreeLearner) -> Table:
     """The sample's table, with those added columns that tell apart rows which it does not."""
     sample, forest = learner.sample, learner.forest
-    if sample.cells > SMALL_TABLE:
-        raise StreamlearnError(
-            f"the table has {len(sample.rows):,} rows and {len(sample.contexts):,} columns, and "
-            f"only one of up to {SMALL_TABLE:,} cells is shown"
-        )
+    check_size(sample.cells)
 
     def column(context: Context) -> dict[Node, Answer]:
         return {row: learner.verdict(forest.plug(context, row)) for row in sample.rows}

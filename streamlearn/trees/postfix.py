@@ -1,0 +1,31 @@
+"""Trees as strings of one token a word, so that whatever generates sentences can generate trees.
+
+A word comes after all its dependents, and its token says how many of them stand on each side.
+"""
+
+from __future__ import annotations
+
+from streamlearn.grammar.cfg import Grammar
+from streamlearn.grammar.table import Phrase
+from streamlearn.trees.forest import Forest, Node
+from streamlearn.trees.ldg import DependencyGrammar, Rule
+from streamlearn.trees.tree import Tree
+
+
+def encoded(grammar: DependencyGrammar) -> Grammar:
+    """A grammar with one string for each tree."""
+    rules = [
+        Rule(rule.name, rule.below, f"{len(rule.left)} {len(rule.below)} {rule.word}", ())
+        for rule in grammar.rules
+    ]
+    return grammar._replace(rules=tuple(rules)).cfg()
+
+
+def decoded(tokens: Phrase) -> Tree:
+    forest = Forest()
+    stack: list[Node] = []
+    for token in tokens:
+        left, count, word = token.split(" ", 2)
+        first = len(stack) - int(count)
+        stack[first:] = [forest.node((word, int(left), *stack[first:]))]
+    return forest.tree(stack[0])
