@@ -26,6 +26,7 @@ COMMANDS = {
     "generate": ("generate", "Print sentences that the grammar accepts."),
     "reduce": ("reduce", "Rewrite lines by the reduction system."),
     "characteristic": ("characteristic", "Print the sentences that suffice to learn a grammar."),
+    "why": ("why", "Explain a verdict, or why two phrases are in one class."),
     "tune": ("tune", "Find the settings that suit some sentences."),
     "log": ("log", "Print the changes of hypothesis."),
     "oracle": ("oracle", "Answer a tree learner's queries."),

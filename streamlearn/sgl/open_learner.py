@@ -167,5 +167,18 @@ class _Renumbered:
         return getattr(self._graph, name)
 
     def evidence(self, one: Sequence[str], other: Sequence[str]) -> list[Substitution] | None:
-        chain, numbers = self._graph.evidence(one, other), self._numbers
-        return chain and [Substitution(u, v, numbers[i], numbers[j]) for u, v, i, j in chain]
+        chain = self._graph.evidence(one, other)
+        return chain and list(map(self._edge, chain))
+
+    def neighbours(self, phrases: Iterable[Phrase]) -> dict[Phrase, Substitution]:
+        return {key: self._edge(edge) for key, edge in self._graph.neighbours(phrases).items()}
+
+    def sentences(self) -> Sequence[int]:
+        return self._numbers[: len(self._graph.sentences())]
+
+    def growth(self) -> dict[int, int]:
+        return {self._numbers[number]: size for number, size in self._graph.growth().items()}
+
+    def _edge(self, edge: Substitution) -> Substitution:
+        left, right, i, j = edge
+        return Substitution(left, right, self._numbers[i], self._numbers[j])

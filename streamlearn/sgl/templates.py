@@ -73,6 +73,15 @@ class Templates:
         number = self.first(sentence)
         return self[number] if number is not None and number < self.published else None
 
+    def takes(self, template: Phrase, sentence: Phrase) -> bool:
+        """Whether this one of the templates takes the sentence, whichever others do."""
+        return any(self[number] == template for number in self._matches(sentence))
+
+    def following(self, start: Phrase) -> set[str] | None:
+        """What may come next in the templates that begin like this; None if none does."""
+        nodes = self._reached(start)
+        return {token for node in nodes for token in node.children} if nodes else None
+
     def with_runs_open(self, sentence: Phrase) -> Phrase:
         """The sentence with slots in place of its masked tokens."""
         runs: list[list[str]] = []
@@ -94,6 +103,9 @@ class Templates:
         return inner
 
     def _matches(self, sentence: Phrase) -> list[int]:
+        return [node.number for node in self._reached(sentence) if node.number is not None]
+
+    def _reached(self, sentence: Phrase) -> set[Node]:
         """Walk the trie along every reading at once."""
         is_word, placeholders = self.is_word, self.placeholders
         nodes = {self._root}
@@ -110,7 +122,7 @@ class Templates:
             nodes = reached | in_run if masked else reached
             if not nodes and not in_run:
                 break
-        return [node.number for node in nodes if node.number is not None]
+        return nodes
 
 
 def _shortened(run: list[str]) -> list[str]:

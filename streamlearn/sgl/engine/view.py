@@ -102,17 +102,54 @@ class GraphView:
         while source != target:
             edge = self.edge(towards.ints()[source] - 1)
             if edge.left != source:
-                edge = Edge(edge.right, edge.left, edge.right_sentence, edge.left_sentence)
-            chain.append(
-                Substitution(
-                    self.phrase(edge.left),
-                    self.phrase(edge.right),
-                    edge.left_sentence - 1,
-                    edge.right_sentence - 1,
-                )
-            )
+                edge = turned(edge)
+            chain.append(self.substitution(edge))
             source = edge.right
         return chain
+
+    def sentences(self) -> Sequence[int]:
+        """The numbers of the sentences that the graph is made from."""
+        return range(0 if self.loop.cautious else self.loop.folded)
+
+    def merges(self) -> int:
+        """How many times two classes have merged."""
+        return self.graph.forest.count
+
+    def merged(self, start: cython.int) -> list[tuple[Phrase, Phrase]]:
+        """The two phrases of each of those merges in order, after the first `start`."""
+        return [
+            (self.phrase(self.edge(index).left), self.phrase(self.edge(index).right))
+            for index in range(max(start, 0), self.graph.forest.count)
+        ]
+
+    def neighbours(self, phrases: Iterable[Phrase]) -> dict[Phrase, Substitution]:
+        """For each phrase that was merged with others, its edge to the shortest of them."""
+        substrings = self.graph.substrings
+        table = Vector(cython.sizeof(Edge), substrings.nodes.count)
+        best = cython.cast(cython.pointer[Edge], table.data)
+        for index in range(2 * self.graph.forest.count):
+            edge = turned(self.edge(index // 2)) if index % 2 else self.edge(index // 2)
+            rival = best[edge.left].right
+            if not rival or substrings.at(edge.right).length < substrings.at(rival).length:
+                best[edge.left] = edge
+        found = {}
+        for phrase in phrases:
+            edge = best[self.node(phrase)]
+            if edge.right:
+                found[phrase] = self.substitution(edge)
+        return found
+
+    def growth(self) -> dict[int, int]:
+        """The size of the largest class, after each sentence that made it larger."""
+        replay = Replay(self.graph)
+        sizes = {}
+        largest: cython.int = 0
+        for index in range(self.graph.forest.count):
+            size = replay.merge(index).left_size + replay.merge(index).right_size
+            if size > largest:
+                largest = size
+                sizes[self.edge(index).right_sentence - 1] = size
+        return sizes
 
     def largest_merges(self, most: cython.int) -> list[tuple[Merge, int, int]]:
         """The largest merges so far, each with the two sentences where its phrases stand."""
@@ -192,6 +229,11 @@ class GraphView:
         return cython.cast(cython.pointer[Edge], self.graph.forest.data)[index]
 
     @cython.cfunc
+    def substitution(self, edge: Edge) -> Substitution:
+        left, right = self.phrase(edge.left), self.phrase(edge.right)
+        return Substitution(left, right, edge.left_sentence - 1, edge.right_sentence - 1)
+
+    @cython.cfunc
     def exists(self, symbol: cython.int) -> cython.bint:
         return 0 < symbol < self.graph.rules.symbols.count
 
@@ -216,3 +258,8 @@ class GraphView:
     def phrase(self, node: cython.int) -> Phrase:
         end, length = self.graph.substrings.at(node).end, self.graph.substrings.at(node).length
         return self.vocabulary.decode(self.loop.sample.text.ints() + end - length, length)
+
+
+@cython.cfunc
+def turned(edge: Edge) -> Edge:
+    return Edge(edge.right, edge.left, edge.right_sentence, edge.left_sentence)
