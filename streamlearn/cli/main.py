@@ -42,6 +42,10 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
+            from difflib import get_close_matches
+
+            for near in () if ctx.resilient_parsing else get_close_matches(cmd_name, COMMANDS, 1):
+                ctx.fail(f"No such command {cmd_name!r}. Did you mean {near!r}?")
             return None
         module = import_module(f"streamlearn.cli.{COMMANDS[cmd_name][0]}")
         command: click.Command = getattr(module, cmd_name)

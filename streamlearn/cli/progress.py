@@ -67,7 +67,7 @@ class Progress:
                     miniters=0,
                     smoothing=0,
                     leave=False,
-                    dynamic_ncols=True,
+                    ncols=max(os.get_terminal_size(2).columns - 4, 40),  # or ^C would wrap it
                 )
             if self._bar is not None:
                 self._bar.set_postfix_str(self._note, refresh=False)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from streamlearn.address import read_token
-from streamlearn.cli.options import Given
+from streamlearn.cli.options import Given, state_path
 from streamlearn.client.blocking import Client
 from streamlearn.client.common import Daemon, Disconnected, Hello
 from streamlearn.errors import StreamlearnError
@@ -12,8 +12,9 @@ from streamlearn.settings import Settings, recall
 
 
 def daemon(given: Given) -> Daemon:
+    state = given.get("state") if given.get("connect") else state_path(given)
     token = read_token(given["token_file"]) if given.get("token_file") else None
-    return Daemon.at(given.get("state"), given.get("connect"), token)
+    return Daemon.at(state, given.get("connect"), token)
 
 
 def running_daemon(given: Given, timeout: float | None = None) -> Client | None:

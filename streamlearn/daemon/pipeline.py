@@ -179,6 +179,8 @@ class Pipeline:
                 # Whatever needs the journal level gets it, as other writers are held back.
                 hold = wait <= 0 or any(jobs[0].settled for jobs in self._lanes.values())
                 for lane, jobs in self._lanes.items():
+                    if self.recorder.trouble:  # questions overtake the writes that are stuck
+                        jobs = self._lanes[lane] = deque(sorted(jobs, key=lambda job: job.writes))
                     if not jobs[0].writes or level or (self.recorder.has_room and not hold):
                         return lambda: self._take_turn(lane)
                 self._changed.wait(wait if 0 < wait < inf else None)

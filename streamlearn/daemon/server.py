@@ -112,6 +112,7 @@ class Server(Observer):
             self._loop.call_soon_threadsafe(service.troubled, cause)
 
     def failed(self, error: BaseException) -> None:
+        self.troubled(f"the daemon is stopping: {error}")
         self._loop.call_soon_threadsafe(self._stop.set)
 
     def _committed(self, head: Head, page: Page | None) -> None:

@@ -64,6 +64,7 @@ def test_bad_lines_are_named_and_the_rest_is_learned(tmp_path):
 def test_mistaken_input_gets_a_helpful_message(tmp_path, state):
     assert "no such file" in run("learn", "--state", state, tmp_path / "no", code=2).err
     assert "is a folder" in run("learn", "--state", state, tmp_path, code=2).err
+    assert "Did you mean 'learn'" in run("lern", code=2).err
     assert "there is no state" in run("status", "--state", state, code=2).err
     assert "input was empty" in run("learn", "--state", state, input="\n \n").err
     conllu = "# text = Hi\n1\tHi\thi\tINTJ\t_\t_\t0\troot\t_\t_\n\n"
