@@ -166,7 +166,10 @@ class Learner:
 
     @classmethod
     def load(cls, parts: Mapping[str, memoryview], *, work_limit: int | None = None) -> Learner:
-        """Raises ValueError for the dump of another release. Its contents are trusted."""
+        """Raises ValueError for the dump of another release. Its contents are trusted.
+
+        Writable parts are used in place, and may be written to, until the learner next learns.
+        """
         try:
             k, l, caution, saved_limit = _SETTINGS.unpack(parts["settings"])
             learner = cls(k, l, caution=caution, work_limit=work_limit or saved_limit)

@@ -9,8 +9,8 @@ from typing import Any
 
 import cython
 
-from .pairmap import PairMap
 from .rules import Rules, Sides
+from .table import Table
 from .vector import Done, Vector
 
 Answer: Any = cython.typedef(cython.int)
@@ -22,6 +22,7 @@ MOST_ITEMS = cython.declare(cython.int, 2_100_000)  # bounds the memory for one 
 
 Item: Any = cython.struct(
     symbol=cython.int,
+    span=cython.int,
     answer=cython.int,
     next=cython.int,  # in the cell's list
     listed=cython.int,  # the last round that found it bottom-up, or 0
@@ -47,8 +48,7 @@ class Chart:
     rules: Rules
     symbols: Vector  # the sentence, as the classes of its tokens
     cells: Vector
-    items: Vector
-    item_of: PairMap  # (cell, symbol) -> item
+    items: Table
     round: cython.int
     work: cython.longlong  # steps spent on this sentence
     limit: cython.longlong  # the work at which to stop
@@ -57,8 +57,7 @@ class Chart:
         self.rules = rules
         self.symbols = Vector(cython.sizeof(cython.int), 0)
         self.cells = Vector(cython.sizeof(Cell))
-        self.items = Vector(cython.sizeof(Item))
-        self.item_of = PairMap()
+        self.items = Table(cython.sizeof(Item))
 
     @cython.cfunc
     @cython.nogil
@@ -70,23 +69,23 @@ class Chart:
     @cython.nogil
     @cython.exceptval(check=False)
     def item(self, item: cython.int) -> cython.pointer[Item]:
-        return cython.cast(cython.pointer[Item], self.items.data) + item
+        return cython.cast(cython.pointer[Item], self.items.records.data) + item
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def find(self, symbol: cython.int, i: cython.int, j: cython.int) -> cython.pointer[Item]:
         """The item, or a blank one whose symbol is 0."""
-        return self.item(self.item_of.get(triangle(i, j), symbol))
+        return self.item(self.items.find(symbol, triangle(i, j)))
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def enter(self, symbol: cython.int, i: cython.int, j: cython.int) -> cython.int:
-        item = self.item_of.setdefault(triangle(i, j), symbol, self.items.count)
-        if item == self.items.count:
-            self.items.push()
-            self.item(item)[0] = Item(symbol, MAYBE, 0, 0, 0, 0, 0)
+        item = self.items.find(symbol, triangle(i, j))
+        if not item:
+            item = self.items.add(symbol, triangle(i, j))
+            self.item(item).answer = MAYBE
         return item
 
     @cython.cfunc
@@ -142,9 +141,8 @@ class Chart:
         self.round += 1
         if self.round > 1:
             return 0
-        self.cells.resize(0)
-        self.cells.resize(triangle(0, self.symbols.count + 1))
-        self.item_of.clear()
+        self.cells.renew(triangle(0, self.symbols.count + 1))
+        self.items.clear()
         for j in range(1, self.symbols.count + 1):
             token = self.rules.symbol(self.symbols.ints()[j - 1])
             rarity = self.cell(j - 1, j).rarity = token.uses[0] + token.uses[1]
@@ -157,13 +155,14 @@ class Chart:
     def begin(self) -> Done:
         """Start on the sentence in `symbols`."""
         self.round = self.work = 0
-        self.items.count = 1
+        self.items.records.count = 1
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def exhausted(self, items: cython.Py_ssize_t) -> cython.bint:
-        return self.work > self.limit or items > MOST_ITEMS
+    def exhausted(self, items: cython.Py_ssize_t = 0) -> cython.bint:
+        """Whether a limit is passed, by the chart or by so many items held elsewhere."""
+        return self.work > self.limit or max(items, self.items.records.count) > MOST_ITEMS
 
 
 @cython.cfunc

@@ -16,10 +16,12 @@ from typing import Any
 import cython
 
 from .graph import Edge, Graph
-from .pairmap import PairMap
-from .vector import Done, Vector
+from .table import Table
+from .vector import Done
 
 Context: Any = cython.struct(
+    narrower=cython.int,
+    step=cython.int,  # the token that was moved into it, and from which side
     # The first sentence seen in this context, and its substring there. While it is alone, `node`
     # is instead minus its substring one step before, which spares making a node for this one.
     sentence=cython.int,
@@ -33,19 +35,17 @@ class Contexts:
     graph: Graph
     k: cython.int
     l: cython.int
-    contexts: Vector  # the first is the empty context
-    steps: PairMap  # (context, a token and its side) -> the wider context
+    contexts: Table  # the first is the empty context
 
     def __init__(self, graph: Graph, k: int, l: int) -> None:
         self.graph, self.k, self.l = graph, k, l
-        self.contexts = Vector(cython.sizeof(Context))
-        self.steps = PairMap()
+        self.contexts = Table(cython.sizeof(Context))
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def at(self, context: cython.int) -> cython.pointer[Context]:
-        return cython.cast(cython.pointer[Context], self.contexts.data) + context
+        return cython.cast(cython.pointer[Context], self.contexts.records.data) + context
 
     @cython.cfunc
     @cython.nogil
@@ -53,46 +53,50 @@ class Contexts:
     def add(self, sentence: cython.int, node: cython.int) -> Done:
         """Merge each substring of a new sentence with those that share one of its contexts."""
         if not self.at(0).sentence:
-            return self.open(0, Context(sentence, node), True)
+            return self.open(0, sentence, node, True)
         context: cython.int = 0
         while node:
             wider, inner = context, node
             while inner:
                 first = self.at(wider)
                 self.graph.merge(Edge(first.node, inner, first.sentence, sentence))
-                wider = self.follow(wider, Context(sentence, inner), False)
+                wider = self.follow(wider, sentence, inner, False)
                 inner = self.shrink(inner, False) if wider else 0
-            context = self.follow(context, Context(sentence, node), True)
+            context = self.follow(context, sentence, node, True)
             node = self.shrink(node, True) if context else 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def follow(self, context: cython.int, mine: Context, left: cython.bint) -> cython.int:
+    def follow(
+        self, context: cython.int, sentence: cython.int, node: cython.int, left: cython.bint
+    ) -> cython.int:
         """Take one step. Returns the wider context if another sentence has it too, or else 0."""
-        if self.graph.substrings.at(mine.node).length <= max(1, self.k + self.l):
+        length = self.graph.substrings.at(node).length
+        if length <= max(1, self.k + self.l):
             return 0
-        index = self.k if left else self.graph.substrings.at(mine.node).length - 1 - self.l
-        step = 2 * self.graph.substrings.token(mine.node, index) + left
-        wider = self.steps.setdefault(context, step, self.contexts.count)
-        if wider == self.contexts.count:
-            self.contexts.push()
-            self.at(wider)[0] = Context(mine.sentence, -mine.node)
+        step = 2 * self.graph.substrings.token(node, self.k if left else length - 1 - self.l) + left
+        wider = self.contexts.find(context, step)
+        if not wider:
+            wider = self.contexts.add(context, step)
+            self.at(wider).sentence, self.at(wider).node = sentence, -node
             return 0
         first = self.at(wider)[0]
         if first.node < 0:
-            self.open(wider, Context(first.sentence, self.shrink(-first.node, left)), left)
+            self.open(wider, first.sentence, self.shrink(-first.node, left), left)
         return wider
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def open(self, context: cython.int, first: Context, left: cython.bint) -> Done:
+    def open(
+        self, context: cython.int, sentence: cython.int, node: cython.int, left: cython.bint
+    ) -> Done:
         """Take the first sentence of a context a step further, for others to meet it there."""
-        self.at(context)[0] = first
-        self.follow(context, first, False)
+        self.at(context).sentence, self.at(context).node = sentence, node
+        self.follow(context, sentence, node, False)
         if left:
-            self.follow(context, first, True)
+            self.follow(context, sentence, node, True)
 
     @cython.cfunc
     @cython.nogil

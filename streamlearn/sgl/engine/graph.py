@@ -130,7 +130,7 @@ class Graph:
     @cython.exceptval(-1)
     def merge(self, edge: Edge) -> Done:
         """Add an edge between two different live nodes."""
-        self.members.resize(self.substrings.nodes.count)
+        self.members.resize(self.substrings.nodes.records.count)
         kept, gone = self.find(edge.left), self.find(edge.right)
         if kept == gone:
             return 0
@@ -176,7 +176,7 @@ class Graph:
     @cython.exceptval(-1)
     def rebuild(self) -> Done:
         """Make the rules that the new nodes and the new labels call for."""
-        self.members.resize(self.substrings.nodes.count)
+        self.members.resize(self.substrings.nodes.records.count)
         for index in range(self.labels.count):
             self.rules_ending_with(self.labels.ints()[index])
         for index in range(self.substrings.fresh.count):

@@ -143,9 +143,7 @@ class Joints:
             + self.clusters.gammas.size()
             + self.clusters.ranking.size()
             + self.clusters.earlier.size()
-            + self.shapes.text.size()
-            + self.shapes.ends.size()
-            + self.shapes.trie.slots.size()
+            + self.shapes.memory()
         )
 
     @cython.cfunc
@@ -160,9 +158,7 @@ class Joints:
             "kinds": self.clusters.kinds,
             "totals": self.clusters.totals,
             "neighbours": self.clusters.pairs,
-            "shapes": self.shapes.text,
-            "shape_ends": self.shapes.ends,
-            "shape_trie": self.shapes.trie.slots,
+            **self.shapes.vectors("shapes"),
         }
 
     def kinds(self) -> list[int]:

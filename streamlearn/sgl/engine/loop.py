@@ -16,7 +16,7 @@ from .contexts import Contexts
 from .graph import Graph, Union
 from .joints import Joints
 from .recogniser import Recogniser
-from .sample import Sample
+from .sample import Cost, Sample
 from .vector import Done, Vector
 from .vocabulary import Vocabulary
 
@@ -39,6 +39,7 @@ Fold: Any = cython.struct(
 )
 
 BYTES_PER_NODE = cython.declare(cython.int, 128)  # with its share of contexts and rules
+BYTES_PER_RULE = cython.declare(cython.int, 64)
 BYTES_PER_WORD = cython.declare(cython.int, 160)
 
 
@@ -53,6 +54,7 @@ class Loop:
     cautious: cython.bint
     joints: Joints  # only if cautious
     folded: cython.int
+    owed: Cost  # for the pending sentences
     numbers: Vector  # for each sentence of the last batch, its number in the sample less one
     folds: Vector  # those of the last batch
 
@@ -80,8 +82,12 @@ class Loop:
             length = ends[index + 1] - ends[index]
             sentence = self.sample.find(tokens, length)
             if not sentence:
-                if self.memory() + self.debt() > room:
+                cost = self.sample.cost(tokens, length)
+                # Sentences that are alike enough to be accepted share most of their rules.
+                owed = Cost(self.owed.nodes + cost.nodes, max(self.owed.rules, cost.rules))
+                if self.memory() + self.debt(owed) > room:
                     break
+                self.owed = owed
                 verdict = self.check(tokens, length) if checked else ACCEPTED
                 sentence = self.sample.add(tokens, length)
                 if verdict != ACCEPTED:
@@ -102,7 +108,7 @@ class Loop:
             return UNKNOWN_TOKEN
         if length == self.vocabulary.k + self.vocabulary.l:
             return NO_DERIVATION
-        answer = self.recogniser.derives(self.start())
+        answer = self.recogniser.accepts(self.start())
         return ACCEPTED if answer == YES else NO_DERIVATION if answer == NO else UNDECIDED
 
     @cython.cfunc
@@ -142,7 +148,7 @@ class Loop:
             end, length = self.sample.ends.ints()[self.folded], self.sample.length(self.folded)
             self.contexts.add(self.folded, self.graph.add_sentence(end, length))
         self.graph.rebuild()
-        self.sample.nodes = 0
+        self.owed = Cost(0, 0)
         fold.folded, fold.merged = self.folded, self.graph.forest.count - edges
         for rank in range(3):
             fold.largest[rank] = self.graph.largest[rank]
@@ -163,46 +169,36 @@ class Loop:
             words * BYTES_PER_WORD
             + self.vocabulary.characters
             + (self.joints.memory() if self.cautious else 0)
-            + self.sample.text.size()
-            + self.sample.ends.size()
-            + self.sample.trie.slots.size()
+            + self.sample.memory()
             + self.contexts.contexts.size()
-            + self.contexts.steps.slots.size()
             + self.graph.members.size()
             + self.graph.forest.size()
             + self.graph.substrings.nodes.size()
-            + self.graph.substrings.edges.slots.size()
             + self.graph.rules.symbols.size()
             + self.graph.rules.pairs.size()
             + self.graph.rules.rules.size()
-            + self.graph.rules.pair_of.slots.size()
-            + self.graph.rules.rule_of.slots.size()
         )
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def debt(self) -> cython.longlong:
-        return self.joints.debt() if self.cautious else self.sample.nodes * BYTES_PER_NODE
+    def debt(self, owed: Cost) -> cython.longlong:
+        if self.cautious:
+            return self.joints.debt()
+        return owed.nodes * BYTES_PER_NODE + owed.rules * BYTES_PER_RULE
 
     @cython.cfunc
     def vectors(self) -> dict[str, Vector]:
-        """All that has to be kept between batches, apart from the vocabulary and two counts."""
+        """All that has to be kept between batches, apart from the vocabulary and some counts."""
         return {
             **(self.joints.vectors() if self.cautious else {}),
-            "text": self.sample.text,
-            "ends": self.sample.ends,
-            "trie": self.sample.trie.slots,
-            "contexts": self.contexts.contexts,
-            "steps": self.contexts.steps.slots,
+            **self.sample.vectors("sample"),
+            **self.contexts.contexts.vectors("contexts"),
+            **self.graph.substrings.nodes.vectors("nodes"),
+            **self.graph.rules.pairs.vectors("pairs"),
+            **self.graph.rules.rules.vectors("rules"),
+            "symbols": self.graph.rules.symbols,
             "members": self.graph.members,
             "lexicon": self.graph.lexicon,
             "forest": self.graph.forest,
-            "nodes": self.graph.substrings.nodes,
-            "edges": self.graph.substrings.edges.slots,
-            "symbols": self.graph.rules.symbols,
-            "pairs": self.graph.rules.pairs,
-            "rules": self.graph.rules.rules,
-            "pair_of": self.graph.rules.pair_of.slots,
-            "rule_of": self.graph.rules.rule_of.slots,
         }

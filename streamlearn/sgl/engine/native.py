@@ -17,7 +17,7 @@ from .view import GraphView
 from .vocabulary import END
 
 # Raise this whenever the meaning of a record changes, so that older checkpoints are not loaded.
-LAYOUT = 2
+LAYOUT = 3
 __all__ = ["Engine", "GraphView", "Joints"]
 
 REASONS: Any = (None, *Reason)
@@ -37,7 +37,12 @@ class Engine:
 
     def sizes(self) -> tuple[int, int, int, int]:
         """Distinct sentences, those folded, bytes held and bytes owed."""
-        return self.loop.sample.size(), self.loop.folded, self.loop.memory(), self.loop.debt()
+        return (
+            self.loop.sample.size(),
+            self.loop.folded,
+            self.loop.memory(),
+            self.loop.debt(self.loop.owed),
+        )
 
     def limit_work(self, steps: int) -> None:
         self.loop.recogniser.work_limit = steps
@@ -47,7 +52,7 @@ class Engine:
         return self.loop.joints, self.loop.vocabulary.words
 
     def learn(self, sentences: list[Any], checked: cython.bint, room: cython.longlong) -> Lesson:
-        self.require_unshared()
+        self.prepare_to_change()
         loop, vocabulary = self.loop, self.loop.vocabulary
         known: cython.int = len(vocabulary.words)
         distinct = loop.sample.size()
@@ -72,7 +77,7 @@ class Engine:
         return Lesson(numbers, fresh, changes)
 
     def fold(self) -> Change:
-        self.require_unshared()
+        self.prepare_to_change()
         self.loop.folds.count = self.loop.numbers.count = 0
         self.loop.numbers.append(self.loop.sample.size() - 1)
         with cython.nogil:
@@ -109,11 +114,11 @@ class Engine:
     def change(self, index: cython.int) -> Change:
         fold = cython.cast(cython.pointer[Fold], self.loop.folds.data) + index
         number = self.loop.numbers.ints()[fold.index]
-        unknown: dict[str, None] = {}
+        unknown = []
         for place in range(self.loop.sample.length(number + 1) if fold.verdict != BATCH else 0):
             token = self.loop.sample.tokens(number + 1)[place]
             if token >= fold.known and token > END:
-                unknown[self.loop.vocabulary.words[token]] = None
+                unknown.append(self.loop.vocabulary.words[token])
         merges = []
         for rank in range(min(fold.merged, 3)):
             union = fold.largest[rank]
@@ -125,18 +130,19 @@ class Engine:
             self.count + fold.index + 1,
             self.sentence(number),
             REASONS[fold.verdict],
-            tuple(unknown),
+            tuple(dict.fromkeys(unknown)),
             fold.merged,
             tuple(merges),
             fold.folded,
         )
 
     @cython.cfunc
-    def require_unshared(self) -> Done:
+    def prepare_to_change(self) -> Done:
         vector: Vector
         for vector in self.loop.vectors().values():
             if vector.views:
                 raise BufferError("the learner can't change while its dump is held")
+            vector.own()
 
     @cython.cfunc
     def layout(self) -> list[object]:
@@ -146,7 +152,7 @@ class Engine:
 
     def dump(self) -> dict[str, memoryview]:
         loop = self.loop
-        counts = [self.version, self.count, loop.folded, loop.sample.nodes]
+        counts = [self.version, self.count, loop.folded, loop.owed.nodes, loop.owed.rules]
         facts = msgpack.packb([self.layout(), counts, loop.vocabulary.words[END + 1 :]])
         return {name: memoryview(part) for name, part in {"facts": facts, **loop.vectors()}.items()}
 
@@ -155,9 +161,10 @@ class Engine:
         layout, counts, words = msgpack.unpackb(parts["facts"])
         if layout != self.layout():
             raise ValueError("the dump has another layout")
-        self.version, self.count, self.loop.folded, self.loop.sample.nodes = counts
+        self.version, self.count, self.loop.folded = counts[:3]
+        self.loop.owed.nodes, self.loop.owed.rules = counts[3:]
         for word in words:
             self.loop.vocabulary.add(word)
         vector: Vector
         for name, vector in self.loop.vectors().items():
-            vector.load(parts[name])
+            vector.borrow(memoryview(parts[name]))

@@ -8,10 +8,13 @@ only a fixed multiple of the work done before it. The efforts below affect speed
 import cython
 from cython.cimports.libc.limits import INT_MAX
 
-from .chart import MAYBE, MOST_ITEMS, Answer, Chart
+from .chart import MAYBE, MOST_ITEMS, YES, Answer, Chart
 from .rules import Rules
+from .sample import Sample
 from .search import Search
 from .sweep import Sweep
+
+REMEMBERED = cython.declare(cython.int, 200_000)  # tokens of accepted sentences
 
 
 @cython.final
@@ -20,13 +23,30 @@ class Recogniser:
     chart: Chart
     sweep: Sweep
     search: Search
+    accepted: Sample  # sentences of classes; one stands for many sentences of tokens
     work_limit: cython.longlong
 
     def __init__(self, rules: Rules, work_limit: int) -> None:
         self.chart = Chart(rules)
         self.sweep = Sweep(self.chart)
         self.search = Search(self.chart)
+        self.accepted = Sample()
         self.work_limit = work_limit
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def accepts(self, start: cython.int) -> Answer:
+        """Like `derives`, for the start class. Its language only grows, so a YES is kept."""
+        symbols, length = self.chart.symbols.ints(), self.chart.symbols.count
+        if self.accepted.find(symbols, length):
+            return YES
+        answer = self.derives(start)
+        if answer == YES:
+            if self.accepted.text.count > REMEMBERED:
+                self.accepted.clear()
+            self.accepted.add(symbols, length)
+        return answer
 
     @cython.cfunc
     @cython.nogil

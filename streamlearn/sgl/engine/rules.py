@@ -13,7 +13,7 @@ from typing import Any
 
 import cython
 
-from .pairmap import PairMap
+from .table import Table
 from .vector import Done, Vector
 
 Sides: Any = cython.typedef(cython.int[2])  # type: ignore[misc, valid-type]
@@ -33,11 +33,10 @@ Pair: Any = cython.struct(
 )
 Rule: Any = cython.struct(
     head=cython.int,  # 0 once struck out
-    left=cython.int,
-    right=cython.int,
+    pair=cython.int,
     next_of_head=cython.int,
     next_of_pair=cython.int,
-    witness=cython.int,  # a member of the head that is a member of `left`, then one of `right`
+    witness=cython.int,  # a member of the head that is a member of each child in turn
 )
 
 
@@ -45,17 +44,13 @@ Rule: Any = cython.struct(
 @cython.cclass
 class Rules:
     symbols: Vector
-    pairs: Vector
-    rules: Vector
-    pair_of: PairMap  # (left, right) -> pair
-    rule_of: PairMap  # (pair, head) -> rule, for pairs that have had several
+    pairs: Table
+    rules: Table
 
     def __init__(self) -> None:
         self.symbols = Vector(cython.sizeof(Symbol))
-        self.pairs = Vector(cython.sizeof(Pair))
-        self.rules = Vector(cython.sizeof(Rule))
-        self.pair_of = PairMap()
-        self.rule_of = PairMap()
+        self.pairs = Table(cython.sizeof(Pair))
+        self.rules = Table(cython.sizeof(Rule))
 
     @cython.cfunc
     @cython.nogil
@@ -67,13 +62,19 @@ class Rules:
     @cython.nogil
     @cython.exceptval(check=False)
     def pair(self, pair: cython.int) -> cython.pointer[Pair]:
-        return cython.cast(cython.pointer[Pair], self.pairs.data) + pair
+        return cython.cast(cython.pointer[Pair], self.pairs.records.data) + pair
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def rule(self, rule: cython.int) -> cython.pointer[Rule]:
-        return cython.cast(cython.pointer[Rule], self.rules.data) + rule
+        return cython.cast(cython.pointer[Rule], self.rules.records.data) + rule
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def child(self, rule: cython.int, side: cython.int) -> cython.int:
+        return self.pair(self.rule(rule).pair).child[side]
 
     # Each list is walked by following links through one of these three.
 
@@ -116,30 +117,21 @@ class Rules:
     def add(
         self, head: cython.int, left: cython.int, right: cython.int, witness: cython.int
     ) -> Done:
-        rule: cython.int = self.rules.count
-        pair = self.pair_of.setdefault(left, right, self.pairs.count)
-        if pair == self.pairs.count:
-            self.pairs.resize(pair + 1)
-            self.pair(pair).child[0], self.pair(pair).child[1] = left, right
+        pair = self.pairs.find(left, right)
+        if not pair:
+            pair = self.pairs.add(left, right)
+            self.enlist(pair)
+        elif self.rules.find(head, pair):
+            return 0
+        rule = self.rules.add(head, pair)
         link = cython.address(self.pair(pair).rule)
         first = self.of_pair(link)
-        if first:
-            rival = self.rule(first).head
-            if rival == head:
-                return 0
-            if self.pair(pair).rules == 1:
-                self.rule_of.setdefault(pair, rival, first)
-            if self.rule_of.setdefault(pair, head, rule) != rule:
-                return 0
-        self.rules.push()
-        if not first:
-            self.enlist(pair)
-        elif self.symbol(rival).size >= self.symbol(head).size:
+        if first and self.symbol(self.rule(first).head).size >= self.symbol(head).size:
             # The largest head stays in front, where the recogniser looks first.
             link = cython.address(self.rule(first).next_of_pair)
-        self.rule(rule)[0] = Rule(head, left, right, self.symbol(head).rule, link[0], witness)
+        self.rule(rule)[0] = Rule(head, pair, self.symbol(head).rule, link[0], witness)
         link[0] = self.symbol(head).rule = rule
-        self.count(rule, pair, 1)
+        self.count(rule, 1)
 
     @cython.cfunc
     @cython.nogil
@@ -153,11 +145,11 @@ class Rules:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def count(self, rule: cython.int, pair: cython.int, change: cython.int) -> Done:
-        self.pair(pair).rules += change
+    def count(self, rule: cython.int, change: cython.int) -> Done:
+        self.pair(self.rule(rule).pair).rules += change
         self.symbol(self.rule(rule).head).rules += change
-        self.symbol(self.rule(rule).left).uses[0] += change
-        self.symbol(self.rule(rule).right).uses[1] += change
+        for side in range(2):
+            self.symbol(self.child(rule, side)).uses[side] += change
 
     @cython.cfunc
     @cython.nogil
@@ -170,29 +162,24 @@ class Rules:
         self.symbol(gone).size = 0
         for side in range(2):
             while pair := self.of_child(self.symbol(gone).pair + side, side):
-                rule = self.of_pair(cython.address(self.pair(pair).rule))
-                self.rename(rule, pair, kept, gone)
+                self.rename(self.of_pair(cython.address(self.pair(pair).rule)), kept, gone)
         while rule := self.of_head(cython.address(self.symbol(gone).rule)):
-            self.rename(
-                rule, self.pair_of.get(self.rule(rule).left, self.rule(rule).right), kept, gone
-            )
+            self.rename(rule, kept, gone)
         return kept
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def rename(
-        self, rule: cython.int, pair: cython.int, kept: cython.int, gone: cython.int
-    ) -> Done:
-        old = self.rule(rule)[0]
+    def rename(self, rule: cython.int, kept: cython.int, gone: cython.int) -> Done:
+        head, left, right = self.rule(rule).head, self.child(rule, 0), self.child(rule, 1)
         # Adding first keeps a pair of two current classes from ever being struck out.
         self.add(
-            kept if old.head == gone else old.head,
-            kept if old.left == gone else old.left,
-            kept if old.right == gone else old.right,
-            old.witness,
+            kept if head == gone else head,
+            kept if left == gone else left,
+            kept if right == gone else right,
+            self.rule(rule).witness,
         )
-        self.count(rule, pair, -1)
+        self.count(rule, -1)
         self.rule(rule).head = 0
 
     @cython.cfunc

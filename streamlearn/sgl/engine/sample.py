@@ -1,16 +1,28 @@
 """The sample: each distinct sentence once, padded with its marks, end to end in one text.
 
 Sentences are numbered from 1 as they first arrive. They are found again through a trie of
-prefixes that goes only as deep as it takes to tell them apart. That depth also bounds the cost of
-folding: a substring can share a context only if what stands before it is a shared prefix, so a
-shared prefix adds at most one node to the graph for each token that follows it.
+prefixes that goes only as deep as it takes to tell them apart.
+
+That depth also tells what folding a sentence will cost. A substring can share a context only if
+what stands before it is a shared prefix, so each shared prefix adds at most one node to the graph
+for each token that follows it. Rules are about as many as nodes, except when two long sentences
+differ only in the middle: each pair of nested substrings round that place then has a rule.
 """
+
+from typing import Any
 
 import cython
 from cython.cimports.libc.string import memcmp, memcpy
 
-from .pairmap import PairMap
+from .table import Table
 from .vector import Done, Vector
+
+Branch: Any = cython.struct(
+    parent=cython.int,
+    token=cython.int,
+    sentence=cython.int,  # the first to go this way; negative once another has
+)
+Cost: Any = cython.struct(nodes=cython.longlong, rules=cython.longlong)
 
 
 @cython.final
@@ -18,19 +30,18 @@ from .vector import Done, Vector
 class Sample:
     text: Vector
     ends: Vector  # sentence s is text[ends[s - 1]:ends[s]]
-    trie: PairMap  # (branch, token) -> a branch, or minus the one sentence that goes that way
-    nodes: cython.longlong  # the most nodes that the pending sentences can add
+    trie: Table
 
     def __init__(self) -> None:
         self.text = Vector(cython.sizeof(cython.int), 0)
         self.ends = Vector(cython.sizeof(cython.int))
-        self.trie = PairMap()
+        self.trie = Table(cython.sizeof(Branch))
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def clear(self) -> Done:
-        self.text.count, self.ends.count, self.nodes = 0, 1, 0
+        self.text.count, self.ends.count = 0, 1
         self.trie.clear()
 
     @cython.cfunc
@@ -38,6 +49,16 @@ class Sample:
     @cython.exceptval(check=False)
     def size(self) -> cython.int:
         return self.ends.count - 1
+
+    @cython.cfunc
+    def vectors(self, name: str) -> dict[str, Vector]:
+        return {f"{name} text": self.text, f"{name} ends": self.ends, **self.trie.vectors(name)}
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def memory(self) -> cython.Py_ssize_t:
+        return self.text.size() + self.ends.size() + self.trie.size()
 
     @cython.cfunc
     @cython.nogil
@@ -53,19 +74,59 @@ class Sample:
 
     @cython.cfunc
     @cython.nogil
+    @cython.exceptval(check=False)
+    def branch(self, branch: cython.int) -> cython.pointer[Branch]:
+        return cython.cast(cython.pointer[Branch], self.trie.records.data) + branch
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def nearest(self, tokens: cython.p_int, length: cython.int) -> cython.int:
+        """A sentence that shares as long a prefix with these tokens as any does, or 0."""
+        branch: cython.int = 0
+        for depth in range(length + 1):
+            deeper = self.trie.find(branch, token_or_end(tokens, length, depth))
+            if not deeper:
+                break
+            branch = deeper
+        return max(self.branch(branch).sentence, -self.branch(branch).sentence)
+
+    @cython.cfunc
+    @cython.nogil
     @cython.exceptval(-1)
     def find(self, tokens: cython.p_int, length: cython.int) -> cython.int:
         """The sentence's number, or 0."""
-        branch: cython.int = 0
-        depth: cython.int = 0
-        while True:
-            branch = self.trie.get(branch, token_or_end(tokens, length, depth))
-            if branch <= 0:
-                break
-            depth += 1
-        if not branch or self.length(-branch) != length:
+        sentence = self.nearest(tokens, length)
+        if not sentence or self.length(sentence) != length:
             return 0
-        return 0 if memcmp(self.tokens(-branch), tokens, length * self.text.width) else -branch
+        return 0 if memcmp(self.tokens(sentence), tokens, length * self.text.width) else sentence
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def cost(self, tokens: cython.p_int, length: cython.int) -> Cost:
+        """What folding a sentence that `find` does not know may add to the graph."""
+        rival = self.nearest(tokens, length)
+        if not rival:
+            return Cost(length, 0)
+        other, size = self.tokens(rival), self.length(rival)
+        before: cython.longlong = 0
+        after: cython.longlong = 0
+        while before < min(length, size) and tokens[before] == other[before]:
+            before += 1
+        while before + after < min(length, size):
+            if tokens[length - 1 - after] != other[size - 1 - after]:
+                break
+            after += 1
+        nodes = (before + 1) * (2 * length - before) // 2
+        # The rival is taken up again from where it was alone.
+        branch: cython.int = 0
+        for depth in range(before):
+            if not depth or branch:
+                branch = self.trie.find(branch, tokens[depth])
+            if self.branch(branch).sentence >= 0:
+                nodes += size - depth - 1
+        return Cost(nodes, before * before * after // 2)
 
     @cython.cfunc
     @cython.nogil
@@ -76,23 +137,23 @@ class Sample:
         self.text.resize(start + length)
         memcpy(self.text.ints() + start, tokens, length * self.text.width)
         self.ends.append(start + length)
-        sentence = self.size()
         branch: cython.int = 0
-        for depth in range(length + 1):
-            self.nodes += length - depth
-            token = token_or_end(tokens, length, depth)
-            found = self.trie.setdefault(branch, token, -sentence)
-            if found == -sentence:
-                break
-            if found < 0:
-                # A place in the text is a name that no other branch has.
-                rival, found = -found, start + depth + 1
-                self.trie.slot(branch, token).value = found
-                token = token_or_end(self.tokens(rival), self.length(rival), depth + 1)
-                self.trie.setdefault(found, token, -rival)
-                self.nodes += self.length(rival) - depth - 1
-            branch = found
-        return sentence
+        depth: cython.int = 0
+        while shared := self.trie.find(branch, token_or_end(tokens, length, depth)):
+            branch, depth, rival = shared, depth + 1, self.branch(shared).sentence
+            if rival > 0:
+                self.branch(branch).sentence = -rival
+                self.sprout(branch, rival, depth)
+        self.sprout(branch, self.size(), depth)
+        return self.size()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def sprout(self, branch: cython.int, sentence: cython.int, depth: cython.int) -> Done:
+        token = token_or_end(self.tokens(sentence), self.length(sentence), depth)
+        leaf = self.trie.add(branch, token)
+        self.branch(leaf).sentence = sentence
 
 
 @cython.cfunc

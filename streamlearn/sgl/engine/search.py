@@ -51,7 +51,7 @@ class Search:
         if cell.closed == self.chart.round or (rules > FEW and self.close(i, j)):
             known = self.chart.find(symbol, i, j)
             return known.answer if known.listed else NO
-        if rules > self.budget or self.chart.exhausted(self.chart.items.count):
+        if rules > self.budget or self.chart.exhausted():
             return MAYBE
         answer = self.expand(symbol, i, j)
         item = self.chart.enter(symbol, i, j)
@@ -66,7 +66,7 @@ class Search:
         best: Answer = NO
         link = cython.address(self.rules.symbol(symbol).rule)
         while rule := self.rules.of_head(link):
-            left, right = self.rules.rule(rule).left, self.rules.rule(rule).right
+            left, right = self.rules.child(rule, 0), self.rules.child(rule, 1)
             link = cython.address(self.rules.rule(rule).next_of_head)
             first = i + 1 if self.rules.symbol(right).rules else j - 1
             last = j - 1 if self.rules.symbol(left).rules else i + 1
@@ -98,7 +98,7 @@ class Search:
         cost: cython.longlong = 0
         for cut in range(i + 1, j):
             cost += self.prepare(i, cut, j)
-            if cost > self.budget or self.chart.exhausted(self.chart.items.count):
+            if cost > self.budget or self.chart.exhausted():
                 return cell.closed != 0
         cell.heads = 0
         for cut in range(i + 1, j):
@@ -179,7 +179,7 @@ class Search:
             while a and self.rules.symbol(right.symbol).uses[1]:
                 left = self.chart.item(a)[0]
                 a, answer = left.next, min(left.answer, right.answer)
-                if answer != NO and (pair := self.rules.pair_of.get(left.symbol, right.symbol)):
+                if answer != NO and (pair := self.rules.pairs.find(left.symbol, right.symbol)):
                     self.note_heads(pair, i, cut, j, answer)
 
     @cython.cfunc

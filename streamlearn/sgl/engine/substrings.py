@@ -15,14 +15,15 @@ from typing import Any
 
 import cython
 
-from .pairmap import PairMap
+from .table import Table
 from .vector import Done, Vector
 
 Node: Any = cython.struct(
+    suffix=cython.int,  # the parent in the trie
+    token=cython.int,  # the one before that suffix
     end=cython.int,  # one occurrence is text[end - length:end]
     length=cython.int,
     prefix=cython.int,
-    suffix=cython.int,  # the parent in the trie
     child=cython.int,
     next=cython.int,  # siblings
     previous=cython.int,
@@ -37,21 +38,19 @@ Node: Any = cython.struct(
 @cython.cclass
 class Substrings:
     text: Vector
-    nodes: Vector
-    edges: PairMap  # (node, the token before it) -> child
+    nodes: Table
     fresh: Vector  # live nodes that are not yet ruled
 
     def __init__(self, text: Vector) -> None:
         self.text = text
-        self.nodes = Vector(cython.sizeof(Node))
-        self.edges = PairMap()
+        self.nodes = Table(cython.sizeof(Node))
         self.fresh = Vector(cython.sizeof(cython.int), 0)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def at(self, node: cython.int) -> cython.pointer[Node]:
-        return cython.cast(cython.pointer[Node], self.nodes.data) + node
+        return cython.cast(cython.pointer[Node], self.nodes.records.data) + node
 
     @cython.cfunc
     @cython.nogil
@@ -66,7 +65,7 @@ class Substrings:
         """The live node that spells these tokens, or 0."""
         node: cython.int = 0
         while self.at(node).length < length:
-            node = self.edges.get(node, tokens[length - 1 - self.at(node).length])
+            node = self.nodes.find(node, tokens[length - 1 - self.at(node).length])
             if not node:
                 return 0
         if self.at(node).length > length or self.common(node, tokens + length, 0, length) < length:
@@ -114,9 +113,10 @@ class Substrings:
         node: cython.int = 0
         while self.at(node).length < length:
             depth = self.at(node).length
-            child = self.edges.get(node, self.text.ints()[end - 1 - depth])
+            child = self.nodes.find(node, self.text.ints()[end - 1 - depth])
             if not child:
-                child = self.new(end, length)
+                child = self.nodes.add(node, self.text.ints()[end - 1 - depth])
+                self.at(child).end, self.at(child).length = end, length
                 self.adopt(node, child)
                 return child
             depth = self.common(child, self.text.ints() + end, depth + 1, length)
@@ -151,17 +151,17 @@ class Substrings:
     @cython.exceptval(-1)
     def fork(self, below: cython.int, length: cython.int) -> cython.int:
         """Put a node for the last `length` tokens of `below` on the edge above it."""
-        node = self.new(self.at(below).end, length)
+        node = self.nodes.add(self.at(below).suffix, self.at(below).token)
         fork = self.at(node)
-        fork.suffix, fork.old = self.at(below).suffix, self.at(below).old
+        fork.end, fork.length, fork.old = self.at(below).end, length, self.at(below).old
         fork.previous, fork.next = self.at(below).previous, self.at(below).next
         self.at(fork.next).previous = node
         if fork.previous:
             self.at(fork.previous).next = node
         else:
             self.at(fork.suffix).child = node
-        self.edges.slot(fork.suffix, self.edge(fork.suffix, node)).value = node
-        self.adopt(node, below)
+        self.at(below).suffix, self.at(below).token = node, self.text.ints()[fork.end - 1 - length]
+        self.adopt(node, self.nodes.enter(below))
         return node
 
     @cython.cfunc
@@ -169,20 +169,5 @@ class Substrings:
     @cython.exceptval(-1)
     def adopt(self, parent: cython.int, child: cython.int) -> Done:
         sibling = self.at(parent).child
-        self.at(child).suffix, self.at(child).previous, self.at(child).next = parent, 0, sibling
+        self.at(child).previous, self.at(child).next = 0, sibling
         self.at(sibling).previous = self.at(parent).child = child
-        self.edges.setdefault(parent, self.edge(parent, child), child)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def edge(self, parent: cython.int, child: cython.int) -> cython.int:
-        return self.text.ints()[self.at(child).end - 1 - self.at(parent).length]
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def new(self, end: cython.int, length: cython.int) -> cython.int:
-        node = self.nodes.push()
-        self.at(node)[0] = Node(end, length, 0, 0, 0, 0, 0, False, False, False, False)
-        return node

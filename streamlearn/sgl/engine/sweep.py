@@ -75,14 +75,13 @@ class Sweep:
         self.finished = False
         if self.chart.exhausted(cython.cast(cython.Py_ssize_t, length) * length // 2):
             return MAYBE
-        self.spans.resize(0)
-        self.spans.resize(triangle(0, length + 1))
+        self.spans.renew(triangle(0, length + 1))
         self.places.resize(self.rules.symbols.count)
         self.found.count = 0
         for i in range(length - 1, -1, -1):
             self.cuts.count = 0
             for j in range(i + 1, length + 1):
-                if self.chart.exhausted(max(self.found.count, self.chart.items.count)):
+                if self.chart.exhausted(self.found.count):
                     return MAYBE
                 self.fill(i, j)
                 if self.span(i, j).count or not self.span(i, j).complete:
@@ -176,7 +175,7 @@ class Sweep:
     def pair(self, a: cython.int, b: cython.int) -> cython.int:
         left, right = self.at(a), self.at(b)
         if left.partners[0] & bit(right.symbol) and right.partners[1] & bit(left.symbol):
-            return self.rules.pair_of.get(left.symbol, right.symbol)
+            return self.rules.pairs.find(left.symbol, right.symbol)
         return 0
 
     @cython.cfunc

@@ -12,6 +12,7 @@ from cython.cimports.posix.mman import madvise
 
 # Cython reports an exception from a void function by taking the GIL, and from an int for free.
 Done: Any = cython.typedef(cython.int)
+Bytes: Any = cython.typedef(cython.uchar[::1])
 IntBuffer: Any = cython.typedef(cython.int[::1])  # type: ignore[misc]
 
 # Most reads land far from the last, so large vectors ask for huge pages where there are any.
@@ -28,13 +29,16 @@ class Vector:
     count: cython.Py_ssize_t
     capacity: cython.Py_ssize_t
     views: cython.int  # buffers handed out and not yet released
+    borrowed: cython.bint  # `data` points into `loan`
+    loan: Bytes
 
     def __init__(self, width: int, count: int = 1) -> None:
-        self.width = width
+        self.width, self.loan = width, None
         self.resize(count)
 
     def __dealloc__(self) -> None:
-        free(self.data)
+        if not self.borrowed:
+            free(self.data)
 
     def __getbuffer__(self, view: cython.pointer[cython.Py_buffer], flags: cython.int) -> None:
         PyBuffer_FillInfo(view, self, self.data, self.count * self.width, 1, flags)
@@ -44,31 +48,47 @@ class Vector:
         self.views -= 1
 
     @cython.cfunc
-    def load(self, saved: cython.const[cython.uchar][::1]) -> Done:  # type: ignore[valid-type]
-        if len(saved) % self.width:
+    def borrow(self, saved: memoryview) -> Done:
+        """Use saved records where they lie, until the vector grows or `own` is called."""
+        if saved.nbytes % self.width:
             raise ValueError("an array of the checkpoint is cut short")
-        self.reserve(len(saved) // self.width)
-        self.count = len(saved) // self.width
-        if self.count:
+        self.count = 0
+        if saved.nbytes:
+            self.loan = bytearray(saved) if saved.readonly else saved
+            free(self.data)
+            self.data, self.borrowed = (
+                cython.cast(cython.p_char, cython.address(self.loan[0])),
+                True,
+            )
+            self.count = self.capacity = saved.nbytes // self.width
+
+    @cython.cfunc
+    def own(self) -> Done:
+        if self.borrowed:
             with cython.nogil:
-                memcpy(self.data, cython.address(saved[0]), self.count * self.width)
+                self.reserve(self.capacity + 1)
+        self.loan = None
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def reserve(self, capacity: cython.Py_ssize_t) -> Done:
-        if capacity > self.capacity:
-            grown: cython.p_void = cython.NULL
-            if capacity <= INT_MAX:
-                grown = realloc(self.data, capacity * self.width)
-            if not grown:
-                with cython.gil:
-                    raise MemoryError
-            self.data = cython.cast(cython.p_char, grown)
-            self.capacity = capacity
-            if self.size() >= LARGE:
-                offset = cython.cast(cython.size_t, grown) % PAGE
-                madvise(self.data - offset, self.size() + offset, ADVICE)
+        if capacity <= self.capacity:
+            return 0
+        grown: cython.p_char = cython.NULL
+        size = capacity * self.width
+        if capacity <= INT_MAX:
+            old: cython.p_char = cython.NULL if self.borrowed else self.data
+            grown = cython.cast(cython.p_char, realloc(old, size))
+        if not grown:
+            with cython.gil:
+                raise MemoryError
+        if size >= LARGE:
+            offset = cython.cast(cython.size_t, grown) % PAGE
+            madvise(grown - offset, size + offset, ADVICE)
+        if self.borrowed:
+            memcpy(grown, self.data, self.count * self.width)
+        self.data, self.capacity, self.borrowed = grown, capacity, False
 
     @cython.cfunc
     @cython.nogil
@@ -84,10 +104,10 @@ class Vector:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def renew(self, count: cython.Py_ssize_t, old: cython.pp_char) -> Done:
-        """Start afresh with `count` zeroed records, and hand over the old ones to be freed."""
-        old[0] = self.data
-        self.data, self.count, self.capacity = cython.NULL, 0, 0
+    def renew(self, count: cython.Py_ssize_t) -> Done:
+        """Start afresh with `count` records of zeros."""
+        self.count = 0
+        self.reserve(count)
         self.resize(count)
 
     @cython.cfunc

@@ -34,16 +34,19 @@ class GraphView:
 
     def rules(self) -> RuleTable:
         rules = self.graph.rules
-        columns = [array("i", [0]) * rules.rules.count for _ in range(3)]
+        count: cython.Py_ssize_t = 0
+        for symbol in range(rules.symbols.count):
+            count += rules.symbol(symbol).rules
+        columns = [array("i", [0]) * count for _ in range(3)]
         heads: IntBuffer = columns[0]
         lefts: IntBuffer = columns[1]
         rights: IntBuffer = columns[2]
-        count: cython.int = 0
+        count = 0
         with cython.nogil:
-            for index in range(1, rules.rules.count):
-                rule = rules.rule(index)
-                if rule.head:
-                    heads[count], lefts[count], rights[count] = rule.head, rule.left, rule.right
+            for rule in range(1, rules.rules.records.count):
+                if rules.rule(rule).head:
+                    heads[count] = rules.rule(rule).head
+                    lefts[count], rights[count] = rules.child(rule, 0), rules.child(rule, 1)
                     count += 1
         known = [t for t in range(self.graph.lexicon.count) if self.graph.lexicon.ints()[t]]
         return RuleTable(
@@ -51,7 +54,7 @@ class GraphView:
             rules.symbols.count,
             [self.vocabulary.words[token] for token in known],
             array("i", [self.graph.symbol_of_token(token) for token in known]),
-            *(column[:count] for column in columns),
+            *columns,
         )
 
     def class_of(self, phrase: Sequence[str]) -> int | None:
@@ -76,7 +79,7 @@ class GraphView:
         """For each of these classes its `most` shortest phrases, with older tokens first."""
         nodes: dict[int, dict[int, list[int]]] = {symbol: {} for symbol in symbols}
         substrings = self.graph.substrings
-        for node in range(1, substrings.nodes.count):
+        for node in range(1, substrings.nodes.records.count):
             if substrings.at(node).live:
                 by_length = nodes.get(self.graph.symbol(node))
                 if by_length is not None:
@@ -182,8 +185,8 @@ class GraphView:
         item = self.loop.recogniser.chart.find(head, i, j)[0]
         rule = self.graph.rules.rule(item.rule)[0]
         children = (
-            self.subtree(phrase, rule.left, i, item.cut),
-            self.subtree(phrase, rule.right, item.cut, j),
+            self.subtree(phrase, self.graph.rules.child(item.rule, 0), i, item.cut),
+            self.subtree(phrase, self.graph.rules.child(item.rule, 1), item.cut, j),
         )
         return Derivation(head, phrase[i:j], self.phrase(rule.witness), self.cut(rule), children)
 
@@ -191,10 +194,10 @@ class GraphView:
     def cut(self, rule: Rule) -> cython.int:
         """Where a rule's witness splits into a phrase of each child."""
         substrings = self.graph.substrings
-        suffix = rule.witness
+        suffix, pair = rule.witness, self.graph.rules.pair(rule.pair)
         while suffix := substrings.at(suffix).suffix:
             left = self.graph.shorten(rule.witness, substrings.at(suffix).length)
-            if substrings.at(suffix).label and (rule.left, rule.right) == (
+            if substrings.at(suffix).label and (pair.child[0], pair.child[1]) == (
                 self.graph.symbol(left),
                 self.graph.symbol(suffix),
             ):
