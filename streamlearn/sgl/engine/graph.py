@@ -181,6 +181,7 @@ class Graph:
             self.rules_ending_with(self.labels.ints()[index])
         for index in range(self.substrings.fresh.count):
             self.rules_of(self.substrings.fresh.ints()[index])
+        self.rules.flush()
         self.labels.count = self.substrings.fresh.count = 0
 
     @cython.cfunc
@@ -198,7 +199,9 @@ class Graph:
                     self.stack.append(node)
                 if self.substrings.at(node).ruled:
                     left = self.shorten(node, self.substrings.at(label).length)
-                    self.rules.add(self.symbol(node), self.symbol(left), self.symbol(label), node)
+                    self.rules.propose(
+                        self.symbol(node), self.symbol(left), self.symbol(label), node
+                    )
                 node = self.substrings.at(node).next
 
     @cython.cfunc
@@ -219,7 +222,7 @@ class Graph:
             label = self.stack.ints()[self.stack.count]
             left = self.shorten(left, self.substrings.at(label).length - cut)
             cut = self.substrings.at(label).length
-            self.rules.add(head, self.symbol(left), self.symbol(label), node)
+            self.rules.propose(head, self.symbol(left), self.symbol(label), node)
 
     @cython.cfunc
     @cython.nogil

@@ -38,6 +38,9 @@ Rule: Any = cython.struct(
     next_of_pair=cython.int,
     witness=cython.int,  # a member of the head that is a member of each child in turn
 )
+Proposal: Any = cython.struct(
+    head=cython.int, left=cython.int, right=cython.int, witness=cython.int, guess=cython.int
+)
 
 
 @cython.final
@@ -46,6 +49,9 @@ class Rules:
     symbols: Vector
     pairs: Table
     rules: Table
+    proposals: Proposal[64]
+    proposed: cython.int
+    touched: cython.int  # keeps the compiler from dropping the reads in `flush`
 
     def __init__(self) -> None:
         self.symbols = Vector(cython.sizeof(Symbol))
@@ -110,6 +116,41 @@ class Rules:
         self.symbols.resize(symbol + 1)
         self.symbol(symbol).size = size
         return symbol
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def propose(
+        self, head: cython.int, left: cython.int, right: cython.int, witness: cython.int
+    ) -> Done:
+        """Like `add`, but it may wait until `flush`."""
+        self.proposals[self.proposed] = Proposal(head, left, right, witness, 0)
+        self.proposed += 1
+        if self.proposed == 64:
+            self.flush()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def flush(self) -> Done:
+        # Adding a rule mostly waits for memory. Touching what each will need, a step at a time
+        # for all of them, lets those waits overlap.
+        touched: cython.int = 0
+        for index in range(self.proposed):
+            rule = self.proposals + index
+            rule.guess = self.pairs.guess(rule.left, rule.right)
+        for index in range(self.proposed):
+            rule = self.proposals + index
+            touched ^= self.pair(rule.guess).rule ^ self.symbol(rule.left).size
+            rule.guess = self.rules.guess(rule.head, rule.guess)
+        for index in range(self.proposed):
+            rule = self.proposals + index
+            touched ^= self.rule(rule.guess).head ^ self.symbol(rule.right).size
+        self.touched = touched
+        for index in range(self.proposed):
+            rule = self.proposals + index
+            self.add(rule.head, rule.left, rule.right, rule.witness)
+        self.proposed = 0
 
     @cython.cfunc
     @cython.nogil

@@ -69,6 +69,14 @@ class Table:
 
     @cython.cfunc
     @cython.nogil
+    @cython.exceptval(check=False)
+    def guess(self, first: cython.int, second: cython.int) -> cython.int:
+        """Some record, most often the key's own. It takes no branch, so many can be under way."""
+        mask: cython.uint = self.slots.count - 1
+        return self.slots.ints()[scramble(first, second) & mask] & mask
+
+    @cython.cfunc
+    @cython.nogil
     @cython.exceptval(-1)
     def add(self, first: cython.int, second: cython.int) -> cython.int:
         """A new record, zero but for its key. It takes that key over from any older record."""
