@@ -21,6 +21,7 @@ from streamlearn.store.versions import new_learner
 PARTS = 10
 HELD_OUT = 2000  # sentences to judge by, if there are that many
 STRIDE = 50
+TIE = 0.3  # points of error: a few sentences, which another split could turn the other way
 MOST_TOKENS = 600_000  # a larger input is sampled
 WORK_LIMIT = 5_000_000
 
@@ -31,7 +32,7 @@ class Candidate(NamedTuple):
     caution: int = 0
 
 
-# Of two that are equally good the earlier wins: the paper's learner, with its guarantee, is first.
+# Of two that are tied the earlier wins: the paper's learner, with its guarantee, is first.
 CANDIDATES = (
     *(Candidate(k, l) for k, l in [(0, 0), (1, 0), (0, 1), (1, 1), (2, 2)]),
     *(Candidate(caution=caution) for caution in (3, 4, 2, 5, 1)),
@@ -135,9 +136,10 @@ def candidates(settings: Settings) -> list[Candidate]:
     return list(dict.fromkeys([*CANDIDATES, Candidate(settings.k, settings.l, settings.caution)]))
 
 
-def best(trials: Iterable[Trial], settings: Settings) -> Trial:
-    order = candidates(settings)
-    return min(trials, key=lambda trial: (trial.error, order.index(trial.candidate)))
+def best(trials: Sequence[Trial], settings: Settings) -> Trial:
+    least = min(trial.error for trial in trials)
+    tied = [trial for trial in trials if trial.error <= least + TIE]
+    return min(tied, key=lambda trial: candidates(settings).index(trial.candidate))
 
 
 def _cost(candidate: Candidate) -> tuple[bool, int]:

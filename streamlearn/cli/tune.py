@@ -8,7 +8,7 @@ from dataclasses import replace
 import click
 
 from streamlearn import diagnostics
-from streamlearn.analysis.tune import PARTS, Candidate, Experiment, Trial, best
+from streamlearn.analysis.tune import PARTS, TIE, Candidate, Experiment, Trial, best
 from streamlearn.cli.options import Given, files_argument, json_option, open_state, with_settings
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.errors import StreamlearnError
@@ -161,5 +161,7 @@ def _table(experiment: Experiment, trials: list[Trial], choice: Candidate) -> It
             + "".join(f"{figure:13.1f}" for figure in figures)
             + f"{trial.good.tried:13,}"
         )
+    if min(trials, key=lambda trial: (trial.error, trial.candidate != choice)).candidate != choice:
+        yield f"Errors within {TIE} are a tie, and the paper's learner or a middle caution wins it."
     if experiment.unknown:
         yield f"Left out, as they have a token that the rest lack: {experiment.unknown:,}."

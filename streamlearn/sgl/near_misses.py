@@ -13,7 +13,7 @@ from streamlearn.grammar.table import Phrase
 from streamlearn.sgl.learner import Learner
 
 PROBES = 64  # near misses for one reading
-EFFORT = 20  # steps for each, times the square of its length
+EFFORT = 30  # steps for each, times the square of its length
 SHORT = 20  # tokens; sentences up to this length are measured however few they are
 PAID_BY = 32  # how many new sentences pay for one near miss of a longer one
 
@@ -54,19 +54,21 @@ def _spoil(sentence: Phrase, tokens: Sequence[str], rng: Random) -> Phrase:
 
 
 def measure(learner: Learner, since: int) -> Reading | None:
-    """Try near misses of the newest sentences, given how many were distinct at the last reading.
+    """Try near misses of recent sentences, given how many were distinct at the last reading.
 
     Refusing a near miss can cost a hundred times what learning a sentence does, but most
     acceptances are found at once. So each gets little work, and the share is a lower bound.
     There is no reading while too few sentences have come to pay for checking such long ones.
     """
     distinct = learner.distinct
-    recent = list(map(learner.sentence, range(max(distinct - PROBES, 0), distinct)))
+    # Neighbouring sentences are often alike, so these are spread over all that are new.
+    stride = max((distinct - since) // PROBES, 1)
+    recent = list(map(learner.sentence, range(distinct - 1, -1, -stride)[:PROBES]))
     usual = sorted(map(len, recent))[len(recent) // 2]
     count = min(PROBES, max(PROBES * SHORT**2 // usual**2, (distinct - since) // PAID_BY))
     if count < PROBES // 2:
         return None
-    recent = [sentence for sentence in reversed(recent) if len(sentence) <= 2 * usual]
+    recent = [sentence for sentence in recent if len(sentence) <= 2 * usual]
     misses = list(near_misses(recent, count, distinct, learner.seen))
     limit, accepted = learner.work_limit, 0
     try:

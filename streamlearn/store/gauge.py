@@ -4,19 +4,21 @@ Readings are considered only at fixed places in the stream, and depend on the la
 they are the same however the input is cut into batches or runs.
 """
 
-from collections.abc import Callable
 from typing import Any
 
-from streamlearn.grammar.table import MARKS, Phrase
+from streamlearn.grammar.table import MARKS
+from streamlearn.settings import Settings
 from streamlearn.sgl.learner import Learner
 from streamlearn.sgl.near_misses import PROBES, Reading, measure
 from streamlearn.store.events import Event
 from streamlearn.store.journal import Journal
 from streamlearn.store.model import Step
+from streamlearn.text.tokens import separator
 
 TOPIC = "near misses"  # of notes that each hold a reading
 LEVEL = 25  # percent
 FIRST = 32  # distinct sentences
+FIRST_IF_CAUTIOUS = 1000  # for a notice: word classes start crude, and mend by themselves
 LONGEST_GAP = 4096
 ADVICE = (
     "some languages do; if yours does not, `streamlearn tune FILE` tries -k, -l and --caution,"
@@ -29,10 +31,11 @@ def history(journal: Journal) -> list[Reading]:
 
 
 class Gauge:
-    def __init__(self, readings: list[Reading], join: Callable[[Phrase], str]) -> None:
+    def __init__(self, readings: list[Reading], settings: Settings) -> None:
+        self._join = separator(settings).join
+        self._first_notice = FIRST_IF_CAUTIOUS if settings.caution else FIRST
         self._last = readings[-1] if readings else Reading(0, 0, 0, 0, 0)
-        self._told = any(map(_alarming, readings))
-        self._join = join
+        self._told = any(map(self._alarming, readings))
 
     @staticmethod
     def distance(count: int) -> int:
@@ -48,14 +51,14 @@ class Gauge:
         if settled or self.distance(learner.count - 1) != 1:
             return Step()
         # In a stream of mostly repeats, a change is measured once the stream has doubled.
-        grown = learner.distinct - last.distinct >= min(last.distinct // 2, LONGEST_GAP)
+        grown = learner.distinct - last.distinct >= min(last.distinct // 3, LONGEST_GAP)
         return self.read(learner) if grown or learner.count >= 2 * last.n else Step()
 
     def read(self, learner: Learner) -> Step:
         reading = learner.distinct >= FIRST and measure(learner, self._last.distinct)
         if not reading or not reading.tried:
             return Step()
-        self._last, tell = reading, _alarming(reading) and not self._told
+        self._last, tell = reading, self._alarming(reading) and not self._told
         self._told |= tell
         events = [self._notice(learner, reading)] if tell else []
         return Step(notes=[(TOPIC, reading._asdict())], events=events)
@@ -87,6 +90,6 @@ class Gauge:
         facts = {"percent_accepted": reading.percent, **reading._asdict(), "merges": merges}
         return {"event": "notice", **facts, "message": "\n".join(lines)}
 
-
-def _alarming(reading: Reading) -> bool:
-    return reading.tried >= PROBES // 2 and reading.percent >= LEVEL
+    def _alarming(self, reading: Reading) -> bool:
+        enough = reading.distinct >= self._first_notice and reading.tried >= PROBES // 2
+        return enough and reading.percent >= LEVEL

@@ -37,7 +37,7 @@ class SentenceModel:
         # A log is watched for its new lines alone, and nobody asks whether they are well formed.
         self._gauged = settings.tokens != "log"
         with state.journal() if state else nullcontext() as journal:
-            self._gauge = Gauge(history(journal) if journal else [], self._join)
+            self._gauge = Gauge(history(journal) if journal else [], settings)
 
     @property
     def version(self) -> int:

@@ -1,5 +1,7 @@
 """The cautious learner through the store and the commands."""
 
+import nltk
+
 from streamlearn.sgl.learner import Learner
 from streamlearn.sgl.near_misses import near_misses
 from tests.harness import run
@@ -38,3 +40,11 @@ def test_caution_does_not_go_with_k_and_leaves_no_state_behind(state):
     refused = run("learn", "--state", state, "--caution", 3, "-k", 1, input="a", code=2)
     assert "no k and l" in refused.err
     run("learn", "--state", state, "--caution", 3, input="a")
+
+
+def test_the_export_agrees_with_check(state):
+    run("learn", "--state", state, "--caution", 3, input=lines(STREAM))
+    grammar = nltk.CFG.fromstring(run("export", "--state", state, "--format", "nltk").out)
+    parser, known = nltk.ChartParser(grammar), {token for one in STREAM for token in one}
+    parsed = [known.issuperset(one) and any(True for _ in parser.parse(one)) for one in PROBES]
+    assert parsed == checked(state)
