@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from streamlearn.store.grammars import Versioned
     from streamlearn.store.state import State
 
-FORMATS = ("nltk", "lark", "gbnf", "json", "dot", "reductions")
+FORMATS = ("nltk", "lark", "gbnf", "json", "dot", "reductions", "ldg")
 
 
 @click.command()
@@ -32,7 +32,8 @@ def export(given: Given, form: str, version: int | None, raw: bool, as_json: boo
     """Print the reduced grammar for another tool.
 
     lark and gbnf (llama.cpp, llguidance) take lines as they are typed; nltk takes lists of tokens.
-    dot is for Graphviz. reductions is the paper's system of rewriting rules.
+    dot is for Graphviz. reductions is the paper's system of rewriting rules. ldg is a tree
+    learner's dependency grammar; the other formats have only its sentences' words.
 
     \b
     Example:
@@ -43,6 +44,13 @@ def export(given: Given, form: str, version: int | None, raw: bool, as_json: boo
         if raw:
             raise click.UsageError("--raw is for grammars; the reduction system has one form.")
         _print_reductions(state, version, as_json)
+        return
+    if form == "ldg":
+        if not state.settings.trees:
+            raise click.UsageError("ldg is for a state made with --trees.")
+        from streamlearn.cli.tree_views import print_version
+
+        print_version(state, version, as_json)
         return
     versioned = read_grammar(state, version, raw)
     if form == "json":

@@ -46,7 +46,7 @@ def generate(
     unseen: bool,
     as_json: bool,
 ) -> None:
-    """Print sentences that the grammar accepts, each once.
+    """Print sentences that the grammar accepts, each once. A tree learner's are CoNLL-U.
 
     \b
     Example:
@@ -56,7 +56,10 @@ def generate(
     from streamlearn.text.tokens import separator
 
     state = open_state(given)
-    grammar = read_grammar(state, version).grammar
+    if trees := state.settings.trees:
+        from streamlearn.cli import tree_views
+
+    grammar = tree_views.encoded(state, version) if trees else read_grammar(state, version).grammar
     longest = max_length or max(USUAL_LENGTH, 2 * grammar.lengths().get(0, 0))
     made = (
         shortest_first(grammar, longest) if shortest else at_random(grammar, Random(seed), longest)
@@ -66,11 +69,13 @@ def generate(
     wanted = islice((s for s in made if s not in seen and s[0].strip() and s[-1].strip()), count)
     join, printed = separator(state.settings).join, 0
     while batch := list(islice(wanted, BATCH)):
-        printed += len(batch)
-        if as_json:
+        if trees:
+            tree_views.print_trees(batch, printed + 1, state.settings.label, as_json)
+        elif as_json:
             write_json({"sentence": join(tokens), "tokens": tokens} for tokens in batch)
         else:
             write_lines(map(join, batch))
+        printed += len(batch)
     if printed < count:
         kind = "unseen sentences" if unseen else "sentences"
         diagnostics.info(f"the grammar has {printed or 'no'} {kind} of up to {longest} tokens")
@@ -81,8 +86,9 @@ def _given(state: "State") -> Iterator[Phrase]:
         size = journal.head().items
         if state.settings.trees:
             from streamlearn.store.dialogue import examples
+            from streamlearn.trees.postfix import tokens
 
-            yield from (one.tree.words for one in examples(journal, 0, size) if not one.fragment)
+            yield from (tokens(one.tree) for one in examples(journal, 0, size) if not one.fragment)
         else:
             for _, run in journal.items(0, size):
                 yield from run

@@ -66,7 +66,7 @@ async def teach_by_program(
 
 def sum_up(status: Mapping[str, Any], state: str) -> None:
     """Say where the dialogue stands, after a command that held the learner."""
-    queries, audit = status["queries"], status["audit"]
+    queries, audit, pending = status["queries"], status["audit"], status["pending"]
     if queries["needed"] or queries["audit"]:
         how = (
             f"answer with `streamlearn oracle --state {state} --no-daemon`, or run `serve`"
@@ -74,7 +74,7 @@ def sum_up(status: Mapping[str, Any], state: str) -> None:
             else "give --oracle-exec CMD, or --state DIR to answer later"
         )
         if queries["needed"]:
-            diagnostics.info(f"{status['pending']:,} trees wait for an oracle; {how}")
+            diagnostics.info(f"queries wait for an oracle (pending trees: {pending:,}); {how}")
         else:
             diagnostics.info(f"only the audit waits for an oracle; {how}")
     elif status["distinct"]:
@@ -84,6 +84,6 @@ def sum_up(status: Mapping[str, Any], state: str) -> None:
         )
     if status["exceptions"] and not queries["needed"]:
         diagnostics.warning(
-            f"the grammar lists {status['exceptions']:,} trees one by one, as no rule could be "
+            f"the grammar lists some trees one by one ({status['exceptions']:,}), as no rule was "
             "found for them: the oracle did not know enough, or its answers fit no grammar"
         )

@@ -1,20 +1,28 @@
-"""What `show` and `export` print of a tree learner that a sentence learner does not have."""
+"""What `show`, `export` and `generate` print of a tree learner."""
+
+import os
+from collections.abc import Iterable
 
 from streamlearn.cli.arcs import columns
-from streamlearn.cli.render import write_json, write_lines
+from streamlearn.cli.render import write, write_json, write_lines
+from streamlearn.grammar.cfg import Grammar
+from streamlearn.grammar.table import Phrase
 from streamlearn.store.dialogue import open_hypothesis
 from streamlearn.store.grammars import chosen_version
 from streamlearn.store.model import Model
 from streamlearn.store.state import State
 from streamlearn.store.trees import TreeModel
-from streamlearn.text import brackets, ldg
+from streamlearn.text import brackets, conllu, ldg
+from streamlearn.text.escape import escape
+from streamlearn.text.trees import tree_fields
+from streamlearn.trees import postfix
 from streamlearn.trees.hypothesis import Hypothesis
 from streamlearn.trees.table import check_size, observations
 
 _CELL = {True: "1", False: "0", None: "?"}
 
 
-def print_version(state: State, version: int | None, as_json: bool = False) -> None:
+def print_version(state: State, version: int | None, as_json: bool) -> None:
     version = chosen_version(state, version)
     _print_rules(version, open_hypothesis(state, version), as_json)
 
@@ -36,6 +44,22 @@ def _print_rules(version: int, hypothesis: Hypothesis, as_json: bool) -> None:
         size = f"{len(grammar.rules):,} rule{'s' * (len(grammar.rules) != 1)}"
         heading = f"# version {version}: {size}; in each, the word is the head of the rest"
         write_lines([heading, *ldg.spell(grammar)])
+
+
+def encoded(state: State, version: int | None) -> Grammar:
+    """A grammar whose sentences `print_trees` takes."""
+    return postfix.encoded(open_hypothesis(state, version).grammar())
+
+
+def print_trees(sentences: Iterable[Phrase], first: int, label: str, as_json: bool) -> None:
+    trees = list(map(postfix.decoded, sentences))
+    if as_json:
+        write_json({**tree_fields(tree), **tree._asdict()} for tree in trees)
+        return
+    if os.isatty(1):  # CoNLL-U has no escapes, so a file gets the words as they are
+        trees = [tree._replace(words=tuple(map(escape, tree.words))) for tree in trees]
+    blocks = [conllu.spell(tree, str(number), label) for number, tree in enumerate(trees, first)]
+    write("".join([line + "\n" for block in blocks for line in block]).encode())
 
 
 def print_table(state: State, as_json: bool) -> None:

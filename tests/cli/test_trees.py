@@ -1,11 +1,14 @@
 """The tree learner through the real commands, sockets and processes."""
 
+import json
 import random
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import lark
 import pytest
 
 from streamlearn.protocol import ProtocolError
@@ -279,3 +282,48 @@ def test_lift_may_be_turned_on_later(state):
     assert "<stdin>:3: sentence x1" in refused and "--lift" in refused
     run("learn", "--lift", "--state", state, input=crossing)
     assert status(state)["sentences"] == 1
+
+
+def test_the_grammar_comes_out_as_rules_as_a_cfg_and_as_trees(state, file):
+    target = 'S -> N "|" | N pays N\nN -> "10 000" | "S" | N of'
+    sample = ['["10 000"] |', '[[S] of] pays ["10 000"]']
+    learn = "learn", "--oracle-exec", python(TEACHER, file("target", target))
+    run(*learn, "--state", state, input=sample)
+    exported = run("export", "--state", state, "--format", "ldg").out
+    assert difference(grammar(exported), grammar(target)) is None
+    assert run(*learn, input=sample).out.endswith(exported)
+
+    parser = lark.Lark(run("export", "--state", state, "--format", "lark").out)
+    parser.parse("10 000 of of pays S")
+    with pytest.raises(lark.LarkError):
+        parser.parse("of pays S")
+
+    generate = "generate", "--state", state, "-n", 99, "--max-length", 4
+    verdicts = run("check", "--state", state, "--json", input=run(*generate).out).json
+    made = {verdict["tree"] for verdict in verdicts}
+    assert len(verdicts) == len(made) == 6 + 12
+    unseen = {line["tree"] for line in run(*generate, "--unseen", "--shortest", "--json").json}
+    assert made - unseen == set(sample)
+
+
+def test_a_state_of_the_first_release_opens_whole(state, file):
+    """It has a fragment, a repeat, a "don't know", a corrected answer and a tree that waits."""
+    state.mkdir()
+    shutil.copy(TEACHER.with_name("format-1.sqlite"), state / "journal.sqlite")
+    before = status(state)
+    assert (before["version"], before["sentences"], before["pending"]) == (6, 6, 1)
+    answered = stored(state)
+    assert (answered[tree("d [e]")], answered[chain("bdf")]) == (None, False)
+    probes = ["b [c]", "a [d [f]]", "b [d [f]]", "g [c]"]
+    for version, wanted in ((1, [1, 0, 0, 0]), (4, [1, 1, 1, 0]), (6, [1, 1, 0, 1])):
+        verdicts = run(
+            "check", "--state", state, "--version", version, "--json", input=probes, code=1
+        )
+        assert [verdict["accepted"] for verdict in verdicts.json] == wanted
+
+    target = EXAMPLE_5 + "S -> g H\nH -> c | h"
+    log = state.with_name("asked")
+    run("learn", "--state", state, "--oracle-exec", python(TEACHER, file("target", target), log))
+    assert difference(learned(state), grammar(target)) is None
+    asked = {Tree(*map(tuple, json.loads(line))) for line in log.read_text().splitlines()}
+    assert {one for one in asked if one in answered} == {tree("d [e]")}
