@@ -63,7 +63,8 @@ def _look(line: Phrase, place: int) -> Look:
     if _HOST(word):
         return Look.VALUE
     is_key = word[-1].isalnum() and after.startswith(("=", '":', "':"))
-    if place == 0 or is_key or _TELLING(word) or _TELLING_KEY(before):
+    is_first = place == 0 or before.endswith("]:")  # as after `sshd[41]:`
+    if is_first or is_key or _TELLING(word) or _TELLING_KEY(before):
         return Look.LABEL
     if before.endswith(QUOTES) and after.startswith(before[-1]):
         return Look.VALUE

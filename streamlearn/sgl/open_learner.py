@@ -2,7 +2,9 @@
 
 Its language is the union of the two. Each new sentence is evidence for the templates, and goes on
 to the substitution graph only if no template took it. So a million names in one slot cost no more
-than their text, where the graph would hold every phrase around each.
+than their text, where the graph would hold every phrase around each. A `spare` learner also keeps
+from the graph each sentence that is a template by its own masks: behind one header all the messages
+of a log are substitutable, which makes a huge grammar and says nothing.
 
 Invariants: what becomes of a sentence depends on those before it alone, not on when the failures
 came, so a version is rebuilt by `add` and `fold` like any other. The hypothesis changes only at a
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
     from streamlearn.grammar.cfg import Grammar
     from streamlearn.sgl.engine.native import GraphView
 
-PART = "open classes 1"  # its name in a dump
+PART = "open classes 2"  # its name in a dump
 BYTES_PER_SENTENCE = 200  # beside its text, for the memory limit
 
 _text = "\0".join  # no token holds NUL
@@ -41,14 +43,15 @@ class OpenLearner(Learner):
     """
 
     def __init__(
-        self, learner: Learner, slots: Slots, dump: Mapping[str, memoryview] | None = None
+        self, learner: Learner, slots: Slots, spare: bool, dump: Mapping[str, memoryview] | None
     ) -> None:
         vars(self).update(vars(learner))
-        self.templates, self._slots = slots.templates, slots
+        self.templates, self._slots, self._spare = slots.templates, slots, spare
         self._own_turn = RLock()
         self._texts: list[str] = []
         self._in_graph: list[int] = []  # the number of each of the graph's sentences
         self._telling: list[int] = []  # those that taught the slots anything
+        self._known: set[str] = set()  # the tokens of those that no template took
         self._folded = 0
         if dump is not None:
             if PART not in dump:
@@ -58,7 +61,7 @@ class OpenLearner(Learner):
         self._characters = sum(map(len, self._texts))
         for number in self._telling:
             sentence = self.sentence(number)
-            slots.observe(sentence, self.templates.first(sentence))
+            self._observe(sentence, self.templates.first(sentence))
             if number < self._folded:
                 self.templates.publish()
 
@@ -90,12 +93,17 @@ class OpenLearner(Learner):
         batch = list(map(tuple, sentences))
         with self._own_turn:
             rest = [one for one in dict.fromkeys(batch) if not self.templates.match(one)]
-            reasons = dict(zip(rest, super().check_many(rest), strict=True))
+            reasons = dict(
+                zip(rest, map(self._reason, rest, super().check_many(rest)), strict=True)
+            )
         return list(map(reasons.get, batch))
 
     def fold(self) -> Change:
         with self._own_turn:
-            return self._published(super().fold())
+            if super().distinct or not self.distinct:
+                return self._published(super().fold())
+            self.version += 1
+            return self._published(Change(self.version, self.count, (), Reason.BATCH, (), 0, (), 0))
 
     def grammar(self, *, raw: bool = False) -> Grammar:
         from streamlearn.sgl.template_rules import with_templates
@@ -125,27 +133,46 @@ class OpenLearner(Learner):
     def _take_fresh(self, sentence: Phrase, checked: bool, room: int | None, to: Lesson) -> bool:
         """Take a sentence never seen before, if there is room."""
         number, text, template = self.distinct, _text(sentence), self.templates.first(sentence)
-        changes: list[Change] = []
-        if template is None:
+        for_graph = template is None and not (self._spare and self._slots.opens_itself(sentence))
+        reason, change = None, None
+        if for_graph:
             left = None if room is None else max(room - self._own_memory(), 0)
             numbers, _, changes = super()._take([sentence], checked, left)
             if not numbers:
                 return False
             self._in_graph.append(number)
+            if changes:
+                change, reason = changes[0], changes[0].reason
         elif room is not None and self.memory + self.debt + len(text) > room:
             return False
-        elif checked and template >= self.templates.published:
+        elif checked and (template is None or template >= self.templates.published):
             [reason] = super().check_many([sentence])
-            if reason:
-                changes = [super().fold()._replace(n=self.count + 1, reason=reason)]
+        unknown = self._unknown(sentence) if reason else ()
+        reason = self._reason(sentence, reason)
         self._texts.append(text)
         self._numbers[text] = number
         self._characters += len(text)
-        if self._slots.observe(sentence, template):
+        if self._observe(sentence, template):
             self._telling.append(number)
         to.fresh.append(sentence)
-        to.changes.extend(map(self._published, changes))
+        if reason:
+            change = self._published(change) if change else self.fold()._replace(n=self.count + 1)
+            to.changes.append(change._replace(reason=reason, unknown=unknown))
         return True
+
+    def _observe(self, sentence: Phrase, template: int | None) -> bool:
+        if template is None:
+            self._known.update(sentence)
+        return self._slots.observe(sentence, template) or template is None
+
+    def _unknown(self, sentence: Phrase) -> Phrase:
+        return tuple(token for token in dict.fromkeys(sentence) if token not in self._known)
+
+    def _reason(self, sentence: Phrase, reason: Reason | None) -> Reason | None:
+        """The graph's reason, put right where it is the templates that know the tokens."""
+        if reason is Reason.UNKNOWN_TOKEN and self._known.issuperset(sentence):
+            return Reason.NO_DERIVATION
+        return reason
 
     def _published(self, change: Change) -> Change:
         self._folded = self.distinct

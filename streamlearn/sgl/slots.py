@@ -78,6 +78,11 @@ class Slots:
             self._weigh(draft, neighbours)
         return bool(words)
 
+    def opens_itself(self, sentence: Phrase) -> bool:
+        """Whether observing the sentence is sure to make a template that takes it."""
+        plain = [token for token in sentence if token not in self.templates.placeholders]
+        return len(plain) < len(sentence) and any(map(self.templates.is_word, plain))
+
     def _observe_fillers(self, sentence: Phrase, template: Phrase) -> bool:
         fillers = set(sentence).difference(template, self.templates.placeholders, JOINERS)
         if len(self._clues) >= MOST_CLUES:

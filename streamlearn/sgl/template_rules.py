@@ -19,7 +19,7 @@ def with_templates(grammar: Grammar, templates: Templates) -> Grammar:
     listed = list(templates)
     if not listed:
         return grammar
-    old = grammar.nonterminals
+    old = grammar.nonterminals or (Nonterminal("S", ()),)
     slot, run, moved = len(old), len(old) + 1, len(old) + 2
     # The old start symbol moves, as its rules may use it and must not come to use the templates.
     kept = [one._replace(bodies=substitute(one.bodies, {0: moved})) for one in old]

@@ -20,8 +20,9 @@ def with_open_classes(
     if not settings.open_classes:
         return learner
     templates = Templates(WORDS[settings.tokens].whole, placeholders(settings))
-    looks = log_looks if settings.tokens == "log" else plain_looks
-    return OpenLearner(learner, Slots(templates, settings.open_classes, looks), dump)
+    is_log = settings.tokens == "log"
+    slots = Slots(templates, settings.open_classes, log_looks if is_log else plain_looks)
+    return OpenLearner(learner, slots, spare=is_log, dump=dump)
 
 
 def snapshot_fields(learner: Learner) -> dict[str, Any]:
