@@ -54,7 +54,10 @@ def export(given: Given, form: str, version: int | None, raw: bool, as_json: boo
         return
     versioned = read_grammar(state, version, raw)
     if form == "json":
-        write_json([as_event(versioned, state.settings)])
+        from streamlearn.text.patterns import with_patterns
+
+        grammar = with_patterns(versioned.grammar, state.settings)
+        write_json([as_event(versioned._replace(grammar=grammar), state.settings)])
     else:
         _write_exactly(list(_lines(form, versioned, state.settings)))
 
