@@ -17,7 +17,9 @@ from streamlearn import __version__, diagnostics
 from streamlearn.store.atomic import replacing
 
 _WORD = 8
-_ALIGN = 64  # buffers start at multiples of this, so that they can be used in place
+# Each buffer is mapped on its own, so it is let go as soon as the learner has made its own copy.
+# Otherwise a large state would briefly need twice its memory.
+_ALIGN = mmap.ALLOCATIONGRANULARITY
 
 
 class Checkpoint(NamedTuple):
@@ -26,7 +28,9 @@ class Checkpoint(NamedTuple):
 
 
 def write(path: Path, facts: Mapping[str, Any], parts: Mapping[str, memoryview]) -> None:
-    header = msgpack.packb([__version__, facts, {name: part.nbytes for name, part in parts.items()}])
+    header = msgpack.packb(
+        [__version__, facts, {name: part.nbytes for name, part in parts.items()}]
+    )
     pieces = [memoryview(len(header).to_bytes(_WORD) + header), *parts.values()]
     checksum = xxh3_64()
     with replacing(path) as file:
@@ -42,30 +46,39 @@ def write(path: Path, facts: Mapping[str, Any], parts: Mapping[str, memoryview])
 
 
 def read(path: Path) -> Checkpoint | None:
-    """The checkpoint, if there is a whole one."""
+    """The checkpoint, if there is a whole one of this release."""
     try:
         with path.open("rb") as file:
-            data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
-        if xxh3_64(data[_WORD:]).digest() != data[:_WORD]:
-            raise ValueError("its checksum is wrong")
-        start, size = 2 * _WORD, int.from_bytes(data[_WORD : 2 * _WORD])
-        release, facts, sizes = msgpack.unpackb(data[start : start + size])
+            return _read(file.fileno())
     except FileNotFoundError:
-        return None
+        pass
     except OSError as error:
         discard(path, f"it cannot be read ({error.strerror})")
-        return None
     except ValueError as error:
-        discard(path, f"it is torn or corrupt ({error})")
-        return None
+        discard(path, str(error))
+    return None
+
+
+def _read(file: int) -> Checkpoint:
+    data = _mapped(file, 0, os.fstat(file).st_size)
+    if xxh3_64(data[_WORD:]).digest() != data[:_WORD]:
+        raise ValueError("it is torn or corrupt")
+    end = 2 * _WORD + int.from_bytes(data[_WORD : 2 * _WORD])
+    release, facts, sizes = msgpack.unpackb(data[2 * _WORD : end])
     if release != __version__:
-        discard(path, "another release wrote it")
-        return None
+        raise ValueError("another release wrote it")
+    del data
     parts = {}
-    for name, next_size in sizes.items():
-        start, size = start + size + -(start + size) % _ALIGN, next_size
-        parts[name] = data[start : start + size]
+    for name, size in sizes.items():
+        start = end + -end % _ALIGN
+        parts[name], end = _mapped(file, start, size), start + size
     return Checkpoint(facts, parts)
+
+
+def _mapped(file: int, start: int, size: int) -> memoryview:
+    if not size:
+        return memoryview(b"")
+    return memoryview(mmap.mmap(file, size, access=mmap.ACCESS_COPY, offset=start))
 
 
 def discard(path: Path, why: str) -> None:

@@ -15,7 +15,6 @@ from streamlearn.settings import Settings
 from streamlearn.sgl.learner import WORK_LIMIT, Learner
 from streamlearn.store import checkpoint
 from streamlearn.store.journal import Head, Journal
-from streamlearn.store.memory import memory_limit
 from streamlearn.store.open_classes import with_open_classes
 from streamlearn.store.state import State
 
@@ -73,7 +72,7 @@ def rebuild(state: State, version: int | None = None) -> Rebuilt:
         learner = saved and _load(state, saved, head, wanted, len(withdrawn))
         exact = bool(learner and saved and saved.facts["items"] == head.items)
         exact = exact and bool(saved and saved.facts["version"] == wanted)
-        del saved  # unmaps it, before folding takes more memory
+        del saved  # so that its parts are unmapped as the learner lets go of them
         learner = learner or new_learner(state.settings)
 
         def add_up_to(stop: int) -> None:
@@ -102,13 +101,9 @@ def _load(
         return None
     if facts["version"] > version or facts["withdrawn"] != withdrawn:
         return None
-    parts = saved.parts
-    # A learner uses writable parts in place, and they stay mapped beside the copies that it grows.
-    if sum(part.nbytes for part in parts.values()) > memory_limit(state.settings) / 8:
-        parts = {name: part.toreadonly() for name, part in parts.items()}
     try:
-        learner = Learner.load(parts, work_limit=state.settings.max_work or WORK_LIMIT)
-        return with_open_classes(learner, state.settings, parts)
+        learner = Learner.load(saved.parts, work_limit=state.settings.max_work or WORK_LIMIT)
+        return with_open_classes(learner, state.settings, saved.parts)
     except MemoryError:
         return None
     except ValueError:

@@ -143,8 +143,10 @@ def debt(trial):
         started = time.monotonic()
         with Served(trial.state, *flags, preexec_fn=cap) as daemon, daemon.client(600) as client:
             restarts.append(time.monotonic() - started)
-            assert client.status()["sentences"] == status["sentences"]
+            assert client.status()["distinct"] == status["distinct"]
             assert client.check(taken[-3:]).verdicts == ["accepted"] * 3
+            assert client.learn(taken[:1]).verdicts == ["accepted"]
+            assert "not used" not in daemon.said
             peak = max(peak, peak_memory(daemon))
         (trial.state / "checkpoint").unlink(missing_ok=True)
     assert peak < limit
