@@ -90,7 +90,7 @@ def _by_daemon(client: Client, lines: Lines) -> Verdicts:
     found = Verdicts([], list(lines.refusals))
     for line, text, verdict, reason in zip(*lines[:2], verdicts, reasons, strict=True):
         if verdict == "refused":
-            found.refusals.append(Refusal(line, reason or ""))
+            found.refusals.append(Refusal.from_reason(line, reason or ""))
         elif verdict != "blank":
             found.rows.append((line, text, reason))
     return found

@@ -105,7 +105,9 @@ class Sending:
         self.totals.update(learned.verdicts)
         if "refused" in learned.verdicts:
             rows = zip(numbers, learned.verdicts, learned.reasons, strict=True)
-            refusals += [Refusal(line, why or "") for line, one, why in rows if one == "refused"]
+            refusals += [
+                Refusal.from_reason(line, why or "") for line, one, why in rows if one == "refused"
+            ]
         self.refusals.report(batch.source, refusals)
         if numbers:
             self._stored_to = f"the input up to {batch.source}:{numbers[-1]}"

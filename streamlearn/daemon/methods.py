@@ -224,9 +224,8 @@ class CommonMethods(Service):
 
 def _verdicts(outcome: Outcome, numbers: range) -> dict[str, Any]:
     verdicts, reasons = outcome.verdicts, outcome.reasons
-    for number, cause, below in outcome.refusals:
-        verdicts[number] = "refused"
-        reasons[number] = f"{below} lines further down: {cause}" if below else cause
+    for refusal in outcome.refusals:
+        verdicts[refusal.line], reasons[refusal.line] = "refused", refusal.reason
     return {
         "verdicts": [verdicts.get(number, "blank") for number in numbers],
         "reasons": list(map(reasons.get, numbers)),

@@ -31,6 +31,16 @@ class Refusal(NamedTuple):
     cause: str
     below: int = 0  # how many lines further down the fault is, in a text of several
 
+    @property
+    def reason(self) -> str:
+        """The cause and its place in one string, as a daemon's reply has them."""
+        return f"{self.below} lines further down: {self.cause}" if self.below else self.cause
+
+    @classmethod
+    def from_reason(cls, line: int, reason: str) -> "Refusal":
+        below, found, cause = reason.partition(" lines further down: ")
+        return cls(line, cause, int(below)) if found and below.isdecimal() else cls(line, reason)
+
 
 class Lines(NamedTuple):
     """Texts with the line at which each starts. A refused line is left out of both."""

@@ -83,8 +83,10 @@ class TreeLearner:
         if not example.fragment:
             self._given.add(node)
             self.questions.pop(node, None)
+            if self.answers.get(node, True) is None:
+                self._late.append(node)  # repairs may be stuck on a "don't know" about it
         if refused and node in self.evidence:
-            self._start_again(node)
+            self._start(node)
         self._wake()
         return not refused
 
@@ -112,10 +114,16 @@ class TreeLearner:
             return member is not False
         if node not in self.evidence:
             self.answers.pop(node, None)
-            return self.answer(node, member)
-        if self.answers[node] != member:
+            self.answer(node, member)
+        elif self.answers[node] != member:
             self.answers[node] = member
-            self._start_again(node)
+            self._start(node)
+            self._wake()
+        if member is not None and self.hypothesis.accepts(self.forest.tree(node)) != member:
+            # The learner waits for an oracle, and the correction is to hold at once.
+            given = [tree for tree, fragment in self._examples[: self._published] if not fragment]
+            verdicts = {tree: self.verdict(tree) for tree in [*self.answers, *given]}
+            self.publisher.patch(verdicts, self._published, node)
         return True
 
     def verdict(self, node: Node) -> Answer:
@@ -140,16 +148,7 @@ class TreeLearner:
         self._cost = 0  # of the questions that really went out
         self._round_size = SMALLEST_ROUND
         self._posed = 0  # questions in this round
-        self._catching_up = corrected is not None
         self._work = self._run(corrected)
-
-    def _start_again(self, corrected: Node) -> None:
-        self._start(corrected)
-        self._wake()
-        if self._catching_up:  # that takes an oracle, and the correction is to hold at once
-            given = [node for node, fragment in self._examples[: self._published] if not fragment]
-            verdicts = {node: self.verdict(node) for node in [*self.answers, *given]}
-            self.publisher.patch(verdicts, self._published, corrected)
 
     def _wake(self) -> None:
         if not self.questions or (self.auditing and not self.resting):
@@ -160,7 +159,6 @@ class TreeLearner:
             while self.taken < self._published:
                 yield from self._take_next()
             yield from self._publish(corrected, Reason.CORRECTION)
-            self._catching_up = False
         while True:
             if self.taken < len(self._examples):
                 node, fragment = self._examples[self.taken]

@@ -276,10 +276,14 @@ def test_what_is_for_sentences_is_refused(flags, message):
     assert message in run("learn", "--trees", *flags, input=["the dog barks"], code=2).err
 
 
-def test_lift_may_be_turned_on_later(state):
+def test_lift_may_be_turned_on_later(state, serve):
     crossing = conllu.spell(Tree(("a", "b", "c"), (3, 0, 2)), "x1")
     refused = run("learn", "--trees", "--state", state, input=crossing, code=2).err
     assert "<stdin>:3: sentence x1" in refused and "--lift" in refused
+    daemon = serve()
+    assert "<stdin>:3: sentence x1" in run("send", "--state", state, input=crossing, code=2).err
+    assert "to `serve`" in run("send", "--state", state, "--lift", code=2).err
+    daemon.stop()
     run("learn", "--lift", "--state", state, input=crossing)
     assert status(state)["sentences"] == 1
 

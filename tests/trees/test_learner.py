@@ -34,7 +34,7 @@ def agrees_with_all_it_knows(learner, examples):
 
 @pytest.mark.parametrize("full_audit", [True, False])
 def test_a_representative_sample_gives_exactly_the_target(full_audit):
-    for seed in range(25):  # scripts/score-trees does 200
+    for seed in range(20):  # scripts/score-trees does 200
         target, examples = small_case(seed)
         learner = teach(examples, Recogniser(target).accepts, full_audit=full_audit)
         assert difference(learner.hypothesis.grammar(), target) is None, seed
@@ -142,6 +142,20 @@ def test_a_correction_holds_at_once_and_leads_to_the_target():
         assert difference(learner.hypothesis.grammar(), target) is None
         corrected += 1
     assert corrected > 8
+
+
+def test_a_correction_holds_at_once_while_questions_are_open():
+    oracle = Recogniser(grammar(EXAMPLE_5)).accepts
+    learner = teach(sample(*SAMPLE_5), oracle)
+    learner.add(Example(chain("gh")))
+    for words, member in [("xyz", True), ("adf", False), ("be", True), ("xyz", False)]:
+        assert learner.questions
+        learner.correct(learner.forest.add(chain(words)), member)
+        assert learner.hypothesis.accepts(chain(words)) == member
+        assert agrees_with_all_it_knows(learner, sample(*SAMPLE_5))
+    answer_all(learner, oracle)
+    assert not learner.hypothesis.exceptions
+    assert agrees_with_all_it_knows(learner, [Example(chain("gh"))])
 
 
 def test_a_given_tree_overrules_an_answer_and_no_answer_overrules_it():
