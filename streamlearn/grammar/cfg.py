@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -115,28 +115,32 @@ class Grammar:
         productive = self.lengths()
         if 0 not in productive:
             return Grammar()
-        useful: dict[int, list[Body]] = {}
-        stack = [0]
-        while stack:
-            head = stack.pop()
-            if head in useful:
-                continue
-            useful[head] = []
-            for body in self.nonterminals[head].bodies:
-                children = [symbol for symbol in body if isinstance(symbol, int)]
-                if all(child in productive for child in children):
-                    useful[head].append(body)
-                    stack.extend(children)
-        if len(useful) == len(productive) == len(self.nonterminals):
-            return self
-        kept = sorted(useful)
-        places: dict[Symbol, Symbol] = {old: new for new, old in enumerate(kept)}
+        barren = set(range(len(self.nonterminals))) - productive.keys()
+        if not barren:
+            return self.reachable()
         return Grammar(
             tuple(
-                self.nonterminals[old]._replace(bodies=substitute(useful[old], places))
-                for old in kept
+                one._replace(bodies=tuple(filter(barren.isdisjoint, one.bodies)))
+                for one in self.nonterminals
             )
-        )
+        ).reachable()
+
+    def reachable(self) -> Grammar:
+        """Without the nonterminals that the start symbol does not lead to."""
+        seen: set[Symbol] = {0}
+        stack = [0]
+        while stack:
+            new = set[Symbol]().union(*self.nonterminals[stack.pop()].bodies) - seen
+            seen |= new
+            stack += [symbol for symbol in new if isinstance(symbol, int)]
+        kept = [head for head in range(len(self.nonterminals)) if head in seen]
+        return self if len(kept) == len(self.nonterminals) else self.renumbered(kept)
+
+    def renumbered(self, order: Sequence[int]) -> Grammar:
+        """With these nonterminals only, in this order."""
+        places: dict[Symbol, Symbol] = {old: new for new, old in enumerate(order)}
+        kept = map(self.nonterminals.__getitem__, order)
+        return Grammar(tuple(one._replace(bodies=substitute(one.bodies, places)) for one in kept))
 
 
 def token_of(terminal: Terminal) -> str:

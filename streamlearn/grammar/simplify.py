@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain, product
 
 from streamlearn.errors import InputError
 from streamlearn.grammar.cfg import Body, Grammar, Symbol, substitute
 
 MOST_NULLABLE = 16  # in one body, each of which doubles it
+SETTLED = 0.98  # tidying stops when a pass leaves this share of the nonterminals
 
 
 def with_bodies(grammar: Grammar, bodies: Sequence[Sequence[Body]]) -> Grammar:
@@ -51,11 +52,12 @@ def without_empty_rules(grammar: Grammar) -> Grammar:
 
 
 def tidied(grammar: Grammar) -> Grammar:
-    """Without the nonterminals that say nothing. There must be no cycle of unit rules."""
-    size = None
-    while size != (size := len(grammar.nonterminals)):
-        grammar = _spelled_out(_twins_merged(grammar)).trimmed()
-    return grammar
+    """Without the nonterminals that say nothing. All have phrases, and no unit rules a cycle."""
+    while True:
+        before = len(grammar.nonterminals)
+        grammar = _spelled_out(_twins_merged(grammar).reachable()).reachable()
+        if len(grammar.nonterminals) >= SETTLED * before:
+            return grammar
 
 
 def _twins_merged(grammar: Grammar) -> Grammar:
@@ -68,12 +70,12 @@ def _twins_merged(grammar: Grammar) -> Grammar:
     if not twins:
         return grammar
     bodies = [substitute(nonterminal.bodies, twins) for nonterminal in grammar.nonterminals]
-    return with_bodies(grammar, bodies).trimmed()
+    return with_bodies(grammar, bodies)
 
 
 def _spelled_out(grammar: Grammar) -> Grammar:
     """Replace a nonterminal that has one body, or whose only use is to be a whole body."""
-    uses = Counter(symbol for _, body in grammar.rules() for symbol in body)
+    uses = Counter(chain.from_iterable(body for _, body in grammar.rules()))
     only: dict[Symbol, Body] = {
         head: nonterminal.bodies[0]
         for head, nonterminal in enumerate(grammar.nonterminals)

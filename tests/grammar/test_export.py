@@ -152,6 +152,9 @@ def test_a_parse_tree_holds_the_tokens():
     assert " ".join(tokens) == "is the man who is hungry ordering dinner ?"
     assert tree.data == "sentence"
     assert by_llguidance(text, "lark")("is the man hungry?")
+    text = text_of(lark.write(learned([("a", ",", "b")]).grammar(), typing(Settings())))
+    assert real_lark.Lark(text).parse("a ,b").children == ["a", ",", "b"]
+    assert by_llguidance(text, "lark")("a, b")
 
 
 def test_llguidance_takes_a_class_of_thousands_of_words():

@@ -21,7 +21,7 @@ from streamlearn.grammar.export.expressions import (
     of_pattern,
     written,
 )
-from streamlearn.grammar.export.spacing import GAP, MAYBE_GAP, Typing, spaced
+from streamlearn.grammar.export.spacing import GAP, MAYBE_GAP, SPACING, Typing, spaced
 
 
 def write(grammar: Grammar, typing: Typing) -> Iterator[str]:
@@ -29,7 +29,11 @@ def write(grammar: Grammar, typing: Typing) -> Iterator[str]:
         yield f"start: /{_class(0)}/"
         return
     grammar = spaced(grammar, typing)
-    names = identifiers(grammar, "sentence", "_", ["start"])
+    plain = identifiers(grammar, "sentence", "_", ["start"])
+    names = [
+        "_" * (nonterminal.name == SPACING) + name  # Lark makes no node for such a name
+        for name, nonterminal in zip(plain, grammar.nonterminals, strict=True)
+    ]
     spelled: dict[Symbol, str] = {**dict(enumerate(names)), GAP: "_s", MAYBE_GAP: "_o"}
     terminals = [terminal for terminal in grammar.terminals() if terminal not in spelled]
     declared: list[str] = []

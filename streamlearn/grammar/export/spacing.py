@@ -24,6 +24,7 @@ from streamlearn.grammar.simplify import tidied
 
 GAP = Pattern(" ", r"\s+")
 MAYBE_GAP = Pattern("", r"\s*")
+SPACING = "\0spacing"  # names the nonterminals that only choose where white space goes
 
 BOUND, FREE = False, True
 Ends = frozenset[tuple[bool, bool]]  # the pairs of states for which a variant has any text
@@ -184,5 +185,5 @@ class _Spacing:
         middles = tuple(text[before : len(text) - after] for text in texts)
         if middles not in self._choices:
             self._choices[middles] = len(self._made)
-            self._made.append(Nonterminal("spacing", middles))
+            self._made.append(Nonterminal(SPACING, middles))
         return (*model[:before], self._choices[middles], *model[len(model) - after :])

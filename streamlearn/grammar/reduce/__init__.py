@@ -6,13 +6,14 @@ the result can be reproduced. Out of steps, they settle for a larger grammar.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 
-from streamlearn.grammar.cfg import Body, Grammar, Nonterminal, Symbol, substitute
+from streamlearn.grammar.cfg import Body, Grammar, Nonterminal
 from streamlearn.grammar.reduce.factor import factored
 from streamlearn.grammar.reduce.names import EXAMPLES, START, named
 from streamlearn.grammar.reduce.primes import Form, Primes
 from streamlearn.grammar.reduce.prune import Pruner
-from streamlearn.grammar.simplify import tidied, without_empty_rules
+from streamlearn.grammar.simplify import tidied, with_bodies, without_empty_rules
 from streamlearn.grammar.table import MARKS, Phrase, RuleTable
 
 STEPS = 2_400_000_000
@@ -27,7 +28,7 @@ def reduced(table: RuleTable, phrases: Phrases, steps: int = STEPS) -> Grammar:
         return Grammar()
     # A class with a few forms, like `in the | on the`, reads best as a nonterminal. Spelled out,
     # it lets more rules be dropped, unless there are marks: then classes overlap, and multiply.
-    ways = [1, 4] if len(table.heads) < SMALL else [1] if {*MARKS} & {*table.tokens} else [4]
+    ways = [1, 4] if len(table.heads) < SMALL else [1] if _has_marks(table) else [4]
     grammars = [_reduced(table, phrases, forms, steps // len(ways)) for forms in ways]
     return named(_in_reading_order(min(grammars, key=_size)))
 
@@ -46,7 +47,7 @@ def unreduced(table: RuleTable) -> Grammar:
         Nonterminal(START if symbol == table.start else str(symbol), tuple(own), (), symbol)
         for symbol, own in zip(classes, bodies, strict=True)
     ]
-    return without_empty_rules(Grammar(tuple(nonterminals)))
+    return _marks_erased(Grammar(tuple(nonterminals)), table)
 
 
 def _reduced(table: RuleTable, phrases: Phrases, label_forms: int, steps: int) -> Grammar:
@@ -64,7 +65,7 @@ def _reduced(table: RuleTable, phrases: Phrases, label_forms: int, steps: int) -
         number: _by_length([tuple(map(place, form)) for form in found.pop(symbol)])
         for number, symbol in enumerate(primes)
     }
-    rules = Pruner(rules, set(map(place, words)), steps * 3 // 10).run()
+    rules = Pruner(rules, set(map(place, words)), steps * 2 // 10).run()
     nonterminals = [
         Nonterminal(
             "",
@@ -74,9 +75,17 @@ def _reduced(table: RuleTable, phrases: Phrases, label_forms: int, steps: int) -
         )
         for number, symbol in enumerate(primes)
     ]
-    grammar = tidied(without_empty_rules(Grammar(tuple(nonterminals))))
+    grammar = tidied(_marks_erased(Grammar(tuple(nonterminals)), table))
     smaller = factored(grammar, steps // 10)
     return grammar if smaller is grammar else tidied(smaller)
+
+
+def _has_marks(table: RuleTable) -> bool:
+    return any(mark in table.tokens for mark in MARKS)
+
+
+def _marks_erased(grammar: Grammar, table: RuleTable) -> Grammar:
+    return without_empty_rules(grammar) if _has_marks(table) else grammar.reachable()
 
 
 def _by_length(forms: list[Form]) -> list[Form]:
@@ -101,18 +110,11 @@ def _size(grammar: Grammar) -> int:
 
 def _in_reading_order(grammar: Grammar) -> Grammar:
     """Each nonterminal in the order of its first mention, with its short bodies first."""
-    order = [0]
-    places: dict[Symbol, Symbol] = {0: 0}
     bodies = [sorted(nonterminal.bodies, key=len) for nonterminal in grammar.nonterminals]
+    order, seen = [0], {0}
     for head in order:
-        for body in bodies[head]:
-            for symbol in body:
-                if isinstance(symbol, int) and symbol not in places:
-                    places[symbol] = len(order)
-                    order.append(symbol)
-    return Grammar(
-        tuple(
-            grammar.nonterminals[old]._replace(bodies=substitute(bodies[old], places))
-            for old in order
-        )
-    )
+        for symbol in chain.from_iterable(bodies[head]):
+            if isinstance(symbol, int) and symbol not in seen:
+                seen.add(symbol)
+                order.append(symbol)
+    return with_bodies(grammar, bodies).renumbered(order)

@@ -17,7 +17,8 @@ NAME_TOKENS = 4
 def named(grammar: Grammar) -> Grammar:
     """One that stands for no class, and so has no examples, gets them from its bodies."""
     least: dict[int, Phrase] = {}
-    for head in grammar.lengths():  # the shorter first, so that some body can be spelled
+    known = all(nonterminal.examples for nonterminal in grammar.nonterminals)
+    for head in () if known else grammar.lengths():  # the shorter first, so a body can be spelled
         nonterminal = grammar.nonterminals[head]
         phrases = [*nonterminal.examples] or [
             spell(body, least.__getitem__)
