@@ -20,10 +20,12 @@ from streamlearn.store.versions import new_learner
 
 PARTS = 10
 HELD_OUT = 2000  # sentences to judge by, if there are that many
-STRIDE = 50
+STRIDE = 10
+FEWEST = 100  # sentences before a candidate can be dropped as worse
 TIE = 0.3  # points of error: a few sentences, which another split could turn the other way
 MOST_TOKENS = 600_000  # a larger input is sampled
-WORK_LIMIT = 5_000_000
+WORK_LIMIT = 2_000_000
+MOST_SPANS = 500_000  # of held-out sentences for one candidate that parses, as long ones are slow
 
 
 class Candidate(NamedTuple):
@@ -116,17 +118,21 @@ class Experiment:
             yield trial
 
     def _try(self, settings: Settings, candidate: Candidate, least: float) -> Trial:
-        trial = Trial(candidate, Tally(), Tally(), Tally())
+        trial, spans = Trial(candidate, Tally(), Tally(), Tally()), 0
         for split in self.splits:
             learner = new_learner(settings)
             learner.work_limit = min(learner.work_limit, WORK_LIMIT)
             learner.add(split.train)
             learner.fold()
             for start in range(0, len(split.good), STRIDE):
-                trial.good.check(learner, split.good[start : start + STRIDE])
+                good = split.good[start : start + STRIDE]
+                trial.good.check(learner, good)
                 trial.near_misses.check(learner, split.near_misses[start : start + STRIDE])
                 trial.bad.check(learner, self.bad[trial.bad.tried : trial.bad.tried + STRIDE])
-                if trial.good.tried >= 4 * STRIDE and trial.trails(least):
+                if trial.good.tried >= FEWEST and trial.trails(least):
+                    return trial
+                spans += sum(len(sentence) ** 2 // 2 for sentence in good)
+                if spans > MOST_SPANS and not candidate.caution:
                     return trial
         trial.bad.check(learner, self.bad[trial.bad.tried :])
         return trial

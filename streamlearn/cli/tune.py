@@ -8,7 +8,7 @@ from dataclasses import replace
 import click
 
 from streamlearn import diagnostics
-from streamlearn.analysis.tune import PARTS, TIE, Candidate, Experiment, Trial, best
+from streamlearn.analysis.tune import PARTS, TIE, Candidate, Experiment, Trial, best, candidates
 from streamlearn.cli.options import Given, files_argument, json_option, open_state, with_settings
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.errors import StreamlearnError
@@ -68,10 +68,17 @@ def tune(
         raise click.UsageError("--no-near-misses needs some sentences in --bad FILE.")
     _warn(experiment, settings)
     trials = []
-    for trial in experiment.run(settings) if experiment.held_out else ():
-        trials.append(trial)
-        if as_json:
-            write_json([_as_event(trial)])
+    with click.progressbar(
+        experiment.run(settings) if experiment.held_out else (),
+        len(candidates(settings)),
+        show_eta=False,
+        hidden=as_json or not sys.stderr.isatty(),
+        file=sys.stderr,
+    ) as running:
+        for trial in running:
+            trials.append(trial)
+            if as_json:
+                write_json([_as_event(trial)])
     choice = best(trials, settings).candidate if trials else Candidate()
     arguments = _arguments(choice, settings)
     if as_json:
