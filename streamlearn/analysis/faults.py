@@ -44,7 +44,7 @@ def fault(
         place = min(map(sentence.index, unknown))
     following = [token for token in following if token not in MARKS]
     like = {
-        token: get_close_matches(token, known, 3, 0.75) if rank < GUESSED else []
+        token: get_close_matches(token, known, 3, 0.65) if rank < GUESSED else []
         for rank, token in enumerate(sorted(unknown, key=sentence.index))
     }
     edits = _edits(sentence, len(sentence) if place is None else place, following, like)

@@ -59,14 +59,11 @@ class Sample:
         self._text = _BREAK.join(self._lines)
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
 
-    def padded(self, sentence: Phrase) -> Phrase:
-        return (START_MARK,) * self.learner.k + sentence + (END_MARK,) * self.learner.l
-
     def sentence(self, number: int) -> Phrase:
-        return self.padded(self.learner.sentence(number))
+        return padded(self.learner, self.learner.sentence(number))
 
-    def number(self, padded: Phrase) -> int | None:
-        return self._coded.get(self._code(padded))
+    def number(self, sentence: Phrase) -> int | None:
+        return self._coded.get(self._code(sentence))
 
     def occurrences(self, phrase: Phrase) -> Iterator[tuple[int, int]]:
         """Sentences that hold the phrase, and where."""
@@ -220,6 +217,10 @@ class Sample:
 
     def _decode(self, code: str) -> Phrase:
         return tuple(map(self._tokens.__getitem__, code))
+
+
+def padded(learner: Learner, sentence: Phrase) -> Phrase:
+    return (START_MARK,) * learner.k + sentence + (END_MARK,) * learner.l
 
 
 def _starting(lines: list[str], start: str) -> slice:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from streamlearn.analysis.sample import Link, Sample
+from streamlearn.analysis.sample import Link, Sample, padded
 from streamlearn.grammar.table import MARKS, Phrase
 from streamlearn.store.grammars import chosen_version
 from streamlearn.store.state import State
@@ -34,9 +34,20 @@ class Subject:
             arrivals = journal.arrivals(journal.head().items)
         return [n for number, n in enumerate(arrivals) if number not in gone]
 
+    @cached_property
+    def fed(self) -> dict[Phrase, int]:
+        """The n of each sentence ever fed: also of the pending, the later and the withdrawn."""
+        with self.state.journal() as journal:
+            count = journal.head().items
+            sentences = (sentence for _, run in journal.items(0, count) for sentence in run)
+            return dict(zip(sentences, journal.arrivals(count), strict=True))
+
     def sentences(self) -> Iterable[Phrase]:
         """Those that the hypothesis is made from."""
         return map(self.learner.sentence, range(self.learner.folded))
+
+    def padded(self, sentence: Phrase) -> Phrase:
+        return padded(self.learner, sentence)
 
     def text(self, phrase: Iterable[str]) -> str:
         return self.separator.join(unmarked(phrase))

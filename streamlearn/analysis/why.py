@@ -64,13 +64,13 @@ def template_text(subject: Subject, template: Phrase) -> str:
 
 
 def _derivation(subject: Subject, sentence: Phrase) -> Facts:
-    derived = derive(subject.sample, subject.sample.padded(sentence))
+    derived = derive(subject.sample, subject.padded(sentence))
     if derived is None:  # it was fed, and parsing it is over the work limit
         return {}
     number, steps = derived
     substitutions = []
     for before, old, new, after, length in steps:
-        final = subject.sample.padded(sentence)[: len(before) + length]
+        final = subject.padded(sentence)[: len(before) + length]
         substitutions.append(
             {
                 "from": subject.text(old),

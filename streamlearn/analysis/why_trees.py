@@ -160,7 +160,7 @@ def _fault(subject: TreeSubject, tree: Tree, word: int, names: list[frozenset[st
         "needs": " ".join([*left, token, *right]),
         "has": [subject.spelled[rule] for rule in rules[:SHOWN]],
         "has_count": len(rules),
-        "like": [] if rules else get_close_matches(token, words, 3, 0.75),
+        "like": [] if rules else get_close_matches(token, words, 3, 0.65),
     }
 
 

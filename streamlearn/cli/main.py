@@ -27,6 +27,8 @@ COMMANDS = {
     "reduce": ("reduce", "Rewrite lines by the reduction system."),
     "characteristic": ("characteristic", "Print the sentences that suffice to learn a grammar."),
     "why": ("why", "Explain a verdict, or why two phrases are in one class."),
+    "diff": ("diff", "Say what changed between two versions."),
+    "report": ("report", "Write a page of curves, derivations, classes and versions."),
     "tune": ("tune", "Find the settings that suit some sentences."),
     "log": ("log", "Print the changes of hypothesis."),
     "oracle": ("oracle", "Answer a tree learner's queries."),

@@ -1,0 +1,79 @@
+"""One self-contained page about a learner.
+
+Python gathers the facts as JSON and the page's script draws them. The script makes only text nodes
+of them, and the page's policy lets nothing else run or load, so users' text stays text.
+"""
+
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+import orjson
+
+from streamlearn import __version__
+from streamlearn.analysis.report import history
+from streamlearn.analysis.subject import Facts
+from streamlearn.settings import DEFAULTS, flag
+from streamlearn.store.grammars import chosen_version
+from streamlearn.store.state import State
+from streamlearn.text.escape import escape
+
+SCRIPTS = ("dom.js", "charts.js", "drawings.js", "page.js")
+
+
+def report(state: State, version: int | None = None) -> str:
+    return _page(gather(state, version))
+
+
+def gather(state: State, version: int | None = None) -> Facts:
+    past = history.History(state, chosen_version(state, version), last=version is None)
+    if state.settings.trees:
+        from streamlearn.analysis.report.trees import sections
+    else:
+        from streamlearn.analysis.report.sentences import sections
+    return {
+        "name": state.path.resolve().name,
+        "release": __version__,
+        "version": past.version,
+        "flags": _flags(state),
+        "timeline": past.timeline(),
+        **sections(state, past),
+    }
+
+
+def _flags(state: State) -> list[str]:
+    """The settings of the language that are not the default."""
+    flags = []
+    for name, value in state.settings.language().items():
+        if value and value != getattr(DEFAULTS, name):
+            shown = f"×{len(value)}" if isinstance(value, tuple | list) else str(value)
+            flags.append(flag(name) if value is True else f"{flag(name)} {shown}")
+    return flags
+
+
+def _page(facts: Facts) -> str:
+    def read(name: str) -> str:
+        return files(__name__).joinpath(name).read_text("utf-8")
+
+    def digest(text: str) -> str:
+        return b64encode(sha256(text.encode()).digest()).decode()
+
+    style, script = read("page.css"), "\n".join(map(read, SCRIPTS))
+    return Template(read("page.html")).substitute(
+        style=style,
+        style_digest=digest(style),
+        script=script,
+        script_digest=digest(script),
+        facts=orjson.dumps(_printable(facts)).decode().replace("<", "\\u003c"),
+    )
+
+
+def _printable(value: Any) -> Any:
+    """With control characters spelled out, as on a terminal: they would hide or reorder text."""
+    if isinstance(value, str):
+        return escape(value)
+    if isinstance(value, dict):
+        return {key: _printable(each) for key, each in value.items()}
+    return list(map(_printable, value)) if isinstance(value, list | tuple) else value

@@ -1,0 +1,79 @@
+"""The log of a learner of either kind, as a timeline and as curves."""
+
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
+from streamlearn.analysis.subject import Facts
+from streamlearn.store.state import State
+
+VERSIONS = 10_000  # in the timeline: the first half and the last half of so many
+POINTS = 500  # of a curve
+BINS = 40
+SMALLEST_BIN = 10
+
+_KEPT = ("version", "n", "reason", "merged", "merges", "member")
+_NOT_FAILURES = ("batch", "review", "withdrawn")
+
+
+class History:
+    def __init__(self, state: State, version: int, last: bool) -> None:
+        self.version = version
+        with state.journal() as journal:
+            head = journal.head()
+            events = list(takewhile(lambda event: event["version"] <= version, journal.events()))
+            self.changes = [event for event in events if event["event"] == "hypothesis"]
+            self.notices = [event for event in events if event["event"] == "notice"]
+            self.count = head.sentences if last else max((e["n"] for e in self.changes), default=0)
+            self.arrivals = [n for n in journal.arrivals(head.items) if n <= self.count]
+
+    def timeline(self) -> Facts:
+        changes, omitted = self.changes, max(len(self.changes) - VERSIONS, 0)
+        if omitted:
+            changes = changes[: VERSIONS // 2] + changes[-VERSIONS // 2 :]
+        rows = [
+            {key: event[key] for key in _KEPT if key in event}
+            | {"text": event.get("tree") or event.get("text") or event["sentence"]}
+            | {"unknown": event.get("unknown", [])[:5]}
+            for event in changes
+        ]
+        return {"rows": rows, "omitted": omitted}
+
+    def chart(
+        self, title: str, note: str, points: Iterable[tuple[int, float]], **more: object
+    ) -> Facts:
+        """A value against the place in the stream. It holds from each point to the next."""
+        curve = list(points)
+        coarse = {x * POINTS // max(self.count, 1): (x, y) for x, y in curve}
+        curve = curve if len(curve) <= POINTS else [curve[0], *coarse.values()]
+        return {"title": title, "note": note, "points": curve, "end": self.count, **more}
+
+    def versions(self) -> Facts:
+        note = "Each version mends a mistake. A flat end is convergence."
+        points = [(0, 0), *((event["n"], event["version"]) for event in self.changes)]
+        return self.chart("Learning curve", note, points, unit="versions")
+
+    def accepted(self) -> Facts:
+        """Of the sentences that had never come before, the share that were no failure."""
+        note = "New sentences that were already accepted when they came."
+        failed = {event["n"] for event in self.changes if event["reason"] not in _NOT_FAILURES}
+        checked = _without_batches(self.arrivals, self.changes)
+        count = min(max(len(checked) // SMALLEST_BIN, 1), BINS) if checked else 0
+        bins = [
+            checked[len(checked) * i // count : len(checked) * (i + 1) // count]
+            for i in range(count)
+        ]
+        points = [
+            (ns[-1], round(100 - 100 * len(failed.intersection(ns)) / len(ns))) for ns in bins
+        ]
+        empty = "No sentence has been checked."
+        return self.chart("Foreseen", note, points, unit="%", sampled=True, empty=empty)
+
+
+def _without_batches(arrivals: Sequence[int], changes: Sequence[Facts]) -> Sequence[int]:
+    """Those after the last `learn --batch`, which checks none."""
+    start = max((event["n"] for event in changes if event["reason"] == "batch"), default=0)
+    return [n for n in arrivals if n > start]
+
+
+def tiles(**values: int | str | None) -> list[tuple[str, int | str]]:
+    return [(name.replace("_", " "), value) for name, value in values.items() if value is not None]

@@ -1,0 +1,100 @@
+"""`streamlearn diff`."""
+
+import gc
+import signal
+from collections.abc import Iterator
+
+import click
+
+from streamlearn.cli.options import Given, json_option, open_state, with_settings
+from streamlearn.cli.reasons import Facts, counted, indented, quoted
+from streamlearn.cli.render import write_json, write_lines
+
+
+@click.command()
+@with_settings("state")
+@click.option(
+    "-n",
+    "--count",
+    type=click.IntRange(0),
+    default=10,
+    metavar="N",
+    help="Give so many of each sort of change (10); 0 is for all.",
+)
+@json_option
+@click.argument("first", type=click.IntRange(0), metavar="V1")
+@click.argument("second", type=click.IntRange(0), metavar="[V2]", required=False)
+def diff(given: Given, count: int, as_json: bool, first: int, second: int | None) -> None:
+    """Say what changed from version V1 to V2, by default the last.
+
+    It gives the classes that merged or split, the rules of `show` that came and went, and some
+    sentences whose verdict changed.
+
+    \b
+    Example:
+      streamlearn diff --state my-state 2 3
+    """
+    from streamlearn.analysis.diff import diff
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the engine's long calls are deaf to Python's
+    gc.disable()  # a grammar is up to millions of tuples, and has no cycles
+    facts = diff(open_state(given), first, second, count or None)
+    if as_json:
+        write_json([facts])
+    else:
+        write_lines(_describe(facts))
+
+
+def _describe(facts: Facts) -> Iterator[str]:
+    rules = facts["rules"]
+    first, second = facts["versions"]
+    before, after = (counted(rules[side], "rule") for side in ("before", "after"))
+    yield f"version {first} ({before}) to version {second} ({after})"
+    sections = {
+        "Classes that merged": list(_classes(facts["merged"], "  +  ")),
+        "Classes that split": list(_classes(facts["split"], "  /  ")),
+        "Rules": list(_rules(rules)),
+        "Now accepted": list(map(_sentence, facts["now_accepted"])),
+        "No longer accepted": list(map(_sentence, facts["now_rejected"])),
+    }
+    for title, lines in sections.items():
+        if lines:
+            yield from ["", f"{title}:", *indented(lines)]
+    if not any(sections.values()):
+        yield from ["", "They have the same rules."]
+
+
+def _classes(found: Facts, between: str) -> Iterator[str]:
+    for each in found["classes"]:
+        parts = list(map(_part, each["parts"]))
+        if rest := each["part_count"] - len(parts):
+            parts.append(f"{rest:,} more")
+        if sum(map(len, parts)) + len(between) * len(parts) < 100:
+            yield between.join(parts)
+        else:
+            yield from [parts[0], *(between + part for part in parts[1:])]
+    yield from _more(found["count"], found["classes"])
+
+
+def _part(part: Facts) -> str:
+    examples = ", ".join(map(quoted, part["examples"]))
+    if part["size"] > len(part["examples"]):
+        examples += f", … {part['size']:,} in all"
+    return examples if part["size"] == 1 else f"{{{examples}}}"
+
+
+def _rules(rules: Facts) -> Iterator[str]:
+    yield from (f"  {old} is now {new}" for old, new in rules["renamed"])
+    yield from indented(_more(rules["renamed_count"], rules["renamed"]))
+    for sign, name in (("-", "removed"), ("+", "added")):
+        lines = [*rules[name], *_more(rules[f"{name}_count"], rules[name])]
+        yield from (f"{sign} {line}" for line in lines)
+
+
+def _more(count: int, shown: list[object]) -> list[str]:
+    return [f"… and {count - len(shown):,} more"] * (count > len(shown))
+
+
+def _sentence(one: Facts) -> str:
+    text: str = one.get("tree") or one["sentence"]
+    return f"{text}  [input #{one['n']}]" if "n" in one else text

@@ -1,0 +1,37 @@
+"""`streamlearn report`."""
+
+import gc
+import os
+import signal
+from pathlib import Path
+
+import click
+
+from streamlearn.cli.options import Given, open_state, version_option, with_settings
+from streamlearn.cli.render import write
+
+
+@click.command()
+@with_settings("state")
+@version_option
+@click.option("-o", "--output", metavar="FILE", help="Write to this file, not standard output.")
+def report(given: Given, version: int | None, output: str | None) -> None:
+    """Write one HTML page about a learner: curves, derivations, classes and versions.
+
+    The page needs no other file and no network. It quotes the input.
+
+    \b
+    Example:
+      streamlearn report --state my-state -o report.html
+    """
+    from streamlearn.analysis.report import report
+
+    if not output and os.isatty(1):
+        raise click.UsageError("Say where the page is to go, with -o FILE or > FILE.")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the engine's long calls are deaf to Python's
+    gc.disable()  # the facts are many small values, and have no cycles
+    page = report(open_state(given), version).encode()
+    if output and output != "-":
+        Path(output).write_bytes(page)
+    else:
+        write(page)
