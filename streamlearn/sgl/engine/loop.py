@@ -38,7 +38,7 @@ Fold: Any = cython.struct(
     largest=Union[3],
 )
 
-BYTES_PER_NODE = cython.declare(cython.int, 128)  # with its share of contexts and rules
+BYTES_PER_NODE = cython.declare(cython.int, 176)  # with its share of contexts and rules
 BYTES_PER_RULE = cython.declare(cython.int, 64)
 BYTES_PER_WORD = cython.declare(cython.int, 160)
 

@@ -29,6 +29,7 @@ Span: Any = cython.struct(
     count=cython.int,
     labels=cython.int,  # only so many of them, from the first, can be a right child
     complete=cython.int,
+    end=cython.int,
 )
 
 # A look-up that finds nothing is cheap: so many may be made for each token and unit of room.
@@ -46,14 +47,15 @@ class Sweep:
     spans: Vector
     found: Vector
     places: Vector  # symbol -> its index in `found`, if it is in the current span
-    cuts: Vector  # where the spans end that start here and may have a class
+    row: Vector  # copies of the spans that start where the current one does and may have a class
+    last: Sides  # the pair last looked up for the current span
 
     def __init__(self, chart: Chart) -> None:
         self.chart, self.rules = chart, chart.rules
         self.spans = Vector(cython.sizeof(Span))
         self.found = Vector(cython.sizeof(Found))
         self.places = Vector(cython.sizeof(cython.int))
-        self.cuts = Vector(cython.sizeof(cython.int))
+        self.row = Vector(cython.sizeof(Span))
 
     @cython.cfunc
     @cython.nogil
@@ -69,6 +71,12 @@ class Sweep:
 
     @cython.cfunc
     @cython.nogil
+    @cython.exceptval(check=False)
+    def left(self, index: cython.int) -> cython.pointer[Span]:
+        return cython.cast(cython.pointer[Span], self.row.data) + index
+
+    @cython.cfunc
+    @cython.nogil
     @cython.exceptval(-1)
     def derives(self, symbol: cython.int) -> Answer:
         length: cython.int = self.chart.symbols.count
@@ -79,13 +87,14 @@ class Sweep:
         self.places.resize(self.rules.symbols.count)
         self.found.count = 0
         for i in range(length - 1, -1, -1):
-            self.cuts.count = 0
+            self.row.count = 0
             for j in range(i + 1, length + 1):
                 if self.chart.exhausted(self.found.count):
                     return MAYBE
                 self.fill(i, j)
                 if self.span(i, j).count or not self.span(i, j).complete:
-                    self.cuts.append(j)
+                    index = self.row.push()
+                    self.left(index)[0] = self.span(i, j)[0]
         self.finished = True
         whole = self.span(0, length)
         for index in range(whole.first, whole.first + whole.count):
@@ -98,13 +107,14 @@ class Sweep:
     @cython.exceptval(-1)
     def fill(self, i: cython.int, j: cython.int) -> Done:
         span = self.span(i, j)
-        span.first = self.found.count
+        span.first, span.end, self.last[0] = self.found.count, j, 0
         if j - i == 1:
             self.add(span, self.chart.symbols.ints()[i], 0, 0)
             span.complete = True
         elif not (self.chart.round and self.recall(i, j)):
             span.complete = self.is_cheap(i, j) and self.join_all(i, j)
             if not span.complete:
+                self.last[0] = 0
                 self.join_largest(i, j)
         self.arrange(span)
 
@@ -127,14 +137,14 @@ class Sweep:
     @cython.exceptval(check=False)
     def is_cheap(self, i: cython.int, j: cython.int) -> cython.bint:
         pairs: cython.longlong = 0
-        for index in range(self.cuts.count):
-            cut = self.cuts.ints()[index]
-            left, right = self.span(i, cut), self.span(cut, j)
+        for index in range(self.row.count):
+            left = self.left(index)
+            right = self.span(left.end, j)
             if right.labels or not right.complete:
                 if not (left.complete and right.complete):
                     return False
                 pairs += cython.cast(cython.longlong, left.count) * right.labels
-        self.chart.work += 1 + self.cuts.count
+        self.chart.work += 1 + self.row.count
         return pairs <= cython.cast(cython.longlong, self.room) * (j - i) * PAIRS
 
     @cython.cfunc
@@ -143,16 +153,16 @@ class Sweep:
     def join_all(self, i: cython.int, j: cython.int) -> cython.bint:
         """Returns whether there was room for all."""
         span = self.span(i, j)
-        for index in range(self.cuts.count):
-            cut = self.cuts.ints()[index]
-            left, right = self.span(i, cut), self.span(cut, j)
+        for index in range(self.row.count):
+            left = self.left(index)
+            right = self.span(left.end, j)
             self.chart.work += left.count * right.labels
             for b in range(right.first, right.first + right.labels):
                 for a in range(left.first, left.first + left.count):
                     if pair := self.pair(a, b):
                         if span.count + self.rules.pair(pair).rules > self.room:
                             return False
-                        self.add_heads(span, pair, cut, self.room)
+                        self.add_heads(span, pair, left.end, self.room)
         return True
 
     @cython.cfunc
@@ -160,23 +170,27 @@ class Sweep:
     @cython.exceptval(-1)
     def join_largest(self, i: cython.int, j: cython.int) -> Done:
         span = self.span(i, j)
-        for index in range(self.cuts.count):
-            cut = self.cuts.ints()[index]
-            left, right = self.span(i, cut), self.span(cut, j)
+        for index in range(self.row.count):
+            left = self.left(index)
+            right = self.span(left.end, j)
             self.chart.work += self.width
             for b in range(min(right.labels, self.width)):
                 for a in range(min(left.count, self.width - b)):
                     if pair := self.pair(left.first + a, right.first + b):
-                        self.add_heads(span, pair, cut, self.width)
+                        self.add_heads(span, pair, left.end, self.width)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def pair(self, a: cython.int, b: cython.int) -> cython.int:
+        """The pair of two classes that were found; 0 if there is none, or it was just had."""
         left, right = self.at(a), self.at(b)
-        if left.partners[0] & bit(right.symbol) and right.partners[1] & bit(left.symbol):
-            return self.rules.pairs.find(left.symbol, right.symbol)
-        return 0
+        if not (left.partners[0] & bit(right.symbol) and right.partners[1] & bit(left.symbol)):
+            return 0
+        if self.last[0] == left.symbol and self.last[1] == right.symbol:
+            return 0
+        self.last[0], self.last[1] = left.symbol, right.symbol
+        return self.rules.pairs.find(left.symbol, right.symbol)
 
     @cython.cfunc
     @cython.nogil

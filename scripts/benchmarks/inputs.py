@@ -1,0 +1,40 @@
+"""Seeded inputs: generated languages, and corpora in forms that the engine was not tuned on."""
+
+import random
+
+
+def read(path):
+    return [tokens for line in path.read_text("utf-8").split("\n") if (tokens := line.split())]
+
+
+def shuffled(sentences):
+    return random.Random(2007).sample(sentences, len(sentences))
+
+
+def characters(sentences):
+    return [list("_".join(sentence)) for sentence in sentences]
+
+
+def distinct(count, draw):
+    rng, seen = random.Random(2004), {}
+    while len(seen) < count:
+        seen[tuple(draw(rng))] = None
+    return list(seen)
+
+
+def palindrome(rng):
+    half = rng.choices("abdefghi", k=rng.randint(0, 7))
+    return [*half, "c", *reversed(half)]
+
+
+def clause(rng):
+    """A small English: two noun phrases round a verb."""
+
+    def word(kind, count):
+        return f"{kind}{rng.randrange(count)}"
+
+    def noun_phrase():
+        tokens = [word("det", 3), *[word("adj", 10)] * (rng.random() < 0.4), word("noun", 30)]
+        return [*tokens, word("prep", 3), *noun_phrase()] if rng.random() < 0.15 else tokens
+
+    return [*noun_phrase(), word("verb", 20), *noun_phrase()]
