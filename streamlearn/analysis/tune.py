@@ -13,7 +13,7 @@ from random import Random
 from typing import NamedTuple
 
 from streamlearn.grammar.table import Phrase
-from streamlearn.settings import Settings
+from streamlearn.settings import MiB, Settings
 from streamlearn.sgl.learner import Learner
 from streamlearn.sgl.near_misses import near_misses
 from streamlearn.store.versions import new_learner
@@ -24,6 +24,8 @@ STRIDE = 10
 FEWEST = 100  # sentences before a candidate can be dropped as worse
 TIE = 0.3  # points of error: a few sentences, which another split could turn the other way
 MOST_TOKENS = 600_000  # a larger input is sampled
+# A graph's rules grow as its size times the length of its sentences. This bounds that product.
+MOST_GRAPH, LONG = 8000 * MiB, 80
 WORK_LIMIT = 2_000_000
 MOST_SPANS = 500_000  # of held-out sentences for one candidate that parses, as long ones are slow
 
@@ -60,6 +62,7 @@ class Trial(NamedTuple):
     good: Tally
     near_misses: Tally
     bad: Tally
+    cut_to: int | None = None  # how many sentences it learned, if all would have taken too long
 
     @property
     def error(self) -> float:
@@ -88,6 +91,8 @@ class Experiment:
         shuffled = rng.sample(sorted(distinct), len(distinct))
         used = sum(total <= MOST_TOKENS for total in accumulate(map(len, shuffled)))
         self.distinct, self.used = len(distinct), used
+        length = sum(map(len, shuffled[:used])) // max(used, 1)
+        self._room = MOST_GRAPH // min(max(length, 1), LONG)
         bad = set(bad)
         self.contradicted = sorted(bad & distinct)
         bad = sorted(bad - distinct)
@@ -122,7 +127,9 @@ class Experiment:
         for split in self.splits:
             learner = new_learner(settings)
             learner.work_limit = min(learner.work_limit, WORK_LIMIT)
-            learner.add(split.train)
+            learner.add(split.train, None if candidate.caution else self._room)
+            if learner.distinct < len(split.train):
+                trial = trial._replace(cut_to=learner.distinct)
             learner.fold()
             for start in range(0, len(split.good), STRIDE):
                 good = split.good[start : start + STRIDE]
@@ -134,6 +141,8 @@ class Experiment:
                 spans += sum(len(sentence) ** 2 // 2 for sentence in good)
                 if spans > MOST_SPANS and not candidate.caution:
                     return trial
+            if trial.cut_to:
+                break
         trial.bad.check(learner, self.bad[trial.bad.tried :])
         return trial
 

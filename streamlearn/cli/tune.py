@@ -147,6 +147,7 @@ def _as_event(trial: Trial) -> Event:
         "event": "trial",
         "args": _flags(trial.candidate),
         "error": round(trial.error, 2),
+        "cut_to": trial.cut_to,
         **{name: vars(tally) for name, tally in tallies.items() if tally.tried},
     }
 
@@ -167,6 +168,7 @@ def _table(experiment: Experiment, trials: list[Trial], choice: Candidate) -> It
             f"{'*' if trial.candidate == choice else ' '} {' '.join(_flags(trial.candidate)):12}"
             + "".join(f"{figure:13.1f}" for figure in figures)
             + f"{trial.good.tried:13,}"
+            + (f"  (learned from only {trial.cut_to:,})" if trial.cut_to else "")
         )
     if min(trials, key=lambda trial: (trial.error, trial.candidate != choice)).candidate != choice:
         yield f"Errors within {TIE} are a tie, and the paper's learner or a middle caution wins it."

@@ -1,5 +1,7 @@
 import pytest
 
+from streamlearn.analysis import tune
+from streamlearn.settings import Settings
 from tests.harness import run
 from tests.languages import lines, orders, palindromes, requests
 
@@ -41,6 +43,12 @@ def test_the_table_names_the_best_whatever_the_order_of_the_input():
     assert table == run("tune", input=sample[::-1] * 2).out
     [starred] = [line for line in table.splitlines() if line.startswith("*")]
     assert table.splitlines()[-1] == "best: streamlearn learn " + starred[2:14].strip()
+
+
+def test_a_graph_that_would_be_too_large_is_made_from_a_part(monkeypatch):
+    monkeypatch.setattr(tune, "MOST_GRAPH", 1_500_000)
+    for trial in tune.Experiment(orders(400), [], True).run(Settings()):
+        assert (trial.cut_to is None) == bool(trial.candidate.caution)
 
 
 def test_too_few_sentences_give_the_default_and_a_warning():
