@@ -74,7 +74,8 @@ def vanishing(trial):
 
 
 def stalls(trial):
-    sentences = restless(trial.size(6000, 40_000), trial.seed)
+    # Each is a failure with a long event, so that they are sure to fill a socket's buffers.
+    sentences = [f"word {n:0100}" for n in range(trial.size(3000, 30_000))]
     expected = failures(sentences)
     with (
         Served(trial.state, stdout=subprocess.PIPE) as daemon,
