@@ -8,6 +8,7 @@ from streamlearn.errors import InputError
 from streamlearn.grammar.cfg import Body, Grammar, Symbol, substitute
 
 MOST_NULLABLE = 16  # in one body, each of which doubles it
+SMALL = 100_000  # symbols; in a larger grammar, a body is not copied to several places
 SETTLED = 0.98  # tidying stops when a pass leaves this share of the nonterminals
 
 
@@ -76,10 +77,13 @@ def _twins_merged(grammar: Grammar) -> Grammar:
 def _spelled_out(grammar: Grammar) -> Grammar:
     """Replace a nonterminal that has one body, or whose only use is to be a whole body."""
     uses = Counter(chain.from_iterable(body for _, body in grammar.rules()))
+    small = uses.total() < SMALL
     only: dict[Symbol, Body] = {
         head: nonterminal.bodies[0]
         for head, nonterminal in enumerate(grammar.nonterminals)
-        if head and len(nonterminal.bodies) == 1
+        if head
+        and len(nonterminal.bodies) == 1
+        and (small or uses[head] == 1 or len(nonterminal.bodies[0]) == 1)
     }
 
     def spelled(body: Body) -> Sequence[Body]:

@@ -18,6 +18,9 @@ from streamlearn.grammar.table import MARKS, Phrase, RuleTable
 
 STEPS = 2_400_000_000
 SMALL = 20_000  # a table with fewer rules is reduced in two ways
+# If the primes' phrases would come to more tokens than this, only the short ones are looked up.
+PHRASE_TOKENS = 3_000_000
+SHORT_PHRASE = 12
 
 # For each of some classes, up to so many of its phrases, the shortest first.
 Phrases = Callable[[Iterable[int], int], Mapping[int, Sequence[Phrase]]]
@@ -51,12 +54,14 @@ def unreduced(table: RuleTable) -> Grammar:
 
 
 def _reduced(table: RuleTable, phrases: Phrases, label_forms: int, steps: int) -> Grammar:
-    found: dict[int, set[Form]] = Primes(table, label_forms, steps * 6 // 10).bodies
-    examples = phrases(found, EXAMPLES)
+    found, lengths = _primes(table, label_forms, steps * 6 // 10)
+    everything = sum(lengths.values()) < PHRASE_TOKENS
+    wanted = [symbol for symbol, length in lengths.items() if everything or length <= SHORT_PHRASE]
+    examples = {**dict.fromkeys(found, ()), **phrases(wanted, EXAMPLES)}
 
     # Numbers of classes depend on when the folds came, and their phrases do not.
-    def rank(symbol: int) -> tuple[bool, list[tuple[int, Phrase]], int]:
-        return symbol != table.start, [(len(one), one) for one in examples[symbol][:1]], symbol
+    def rank(symbol: int) -> tuple[bool, int, list[Phrase], int]:
+        return symbol != table.start, lengths[symbol], [*examples[symbol][:1]], symbol
 
     primes = sorted(found, key=rank)
     place = {symbol: number for number, symbol in enumerate(primes)}.__getitem__
@@ -78,6 +83,14 @@ def _reduced(table: RuleTable, phrases: Phrases, label_forms: int, steps: int) -
     grammar = tidied(_marks_erased(Grammar(tuple(nonterminals)), table))
     smaller = factored(grammar, steps // 10)
     return grammar if smaller is grammar else tidied(smaller)
+
+
+def _primes(
+    table: RuleTable, label_forms: int, steps: int
+) -> tuple[dict[int, set[Form]], dict[int, int]]:
+    """The bodies of each prime, and the length of its shortest phrase."""
+    primes = Primes(table, label_forms, steps)
+    return primes.bodies, {symbol: primes.length(symbol) for symbol in primes.bodies}
 
 
 def _has_marks(table: RuleTable) -> bool:

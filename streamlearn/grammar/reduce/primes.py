@@ -30,7 +30,11 @@ from .derive import Deriver, Flags, Form, Ints, zeros
 PREFIX_FORMS = 16
 # Only a prime that is in at least one rule in so many is looked for inside other forms.
 RARITY = 1000
-OFFER_STEPS = 200  # what an offer costs, in steps of the chart
+# What an offer costs, and each of its symbols, in steps of the chart.
+OFFER_STEPS = 100
+SYMBOL_STEPS = 30
+# Out of steps, a class becomes prime with a second form or a longer one, so that offers are cheap.
+SHORT_FORM = 4
 
 
 __all__ = ["Deriver", "Form", "Primes"]  # derive.py is compiled into this module
@@ -45,7 +49,7 @@ class Primes:
     lengths: Ints  # by class: of its shortest phrase
     deriver: Deriver
     label_forms: cython.int
-    offers: cython.longlong
+    offer_steps: cython.longlong
     budget: cython.longlong
 
     start: cython.int
@@ -85,7 +89,10 @@ class Primes:
 
     @property
     def steps(self) -> int:
-        return self.deriver.steps + self.offers * OFFER_STEPS
+        return self.deriver.steps + self.offer_steps
+
+    def length(self, symbol: cython.int) -> int:
+        return int(self.lengths[symbol])
 
     @cython.cfunc
     def index(self) -> cython.int:
@@ -130,7 +137,7 @@ class Primes:
         head: cython.int
         while offers:
             size = min(offers)
-            searching: cython.bint = self.steps < self.budget
+            searching: cython.bint = self.steps + len(offers[size]) * size * size < self.budget
             for head, new in self.judge(offers.pop(size), searching).items():
                 if head in self.bodies:
                     self.add_bodies(head, new)
@@ -143,7 +150,9 @@ class Primes:
                         new.append(form)
                 self.forms[head] = frozenset(new)
                 most = self.label_forms if self.label[head] else PREFIX_FORMS
-                if len(new) > (most if searching else 1) or head == self.start:
+                if not searching:
+                    most = 1 if size <= SHORT_FORM else 0
+                if len(new) > most or head == self.start:
                     self.promote(head)
         for head in changed:
             self.lengths[head] = self.lengths[head] or length
@@ -156,7 +165,7 @@ class Primes:
         """The offers that are news to their classes."""
         news: dict[int, list[Form]] = {}
         for form, heads in offers.items():
-            self.offers += len(heads)
+            self.offer_steps += len(heads) * (OFFER_STEPS + SYMBOL_STEPS * len(form))
             read: cython.bint = False
             for head in heads:
                 bodies = self.bodies.get(head)

@@ -22,7 +22,7 @@ DEPTH = 1  # how many primes of a body are rewritten at once
 CHEAP = 5000  # the most steps for the chart of a body that is rewritten
 # The work around the chart, in steps of the chart.
 READ_STEPS = 500
-BODY_STEPS = 3000
+SYMBOL_STEPS = 500
 
 
 class Pruner:
@@ -40,7 +40,7 @@ class Pruner:
         before = None
         while before != (now := sum(map(len, self.rules.values()))):
             before = now
-            self._steps += BODY_STEPS * now
+            self._steps += SYMBOL_STEPS * sum(sum(map(len, own)) for own in self.rules.values())
             if not self._may_go_on():
                 break
             self._start_round()
