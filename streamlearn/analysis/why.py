@@ -1,6 +1,7 @@
 """Why a sentence learner accepts or rejects a sentence, and why two phrases share a class."""
 
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from itertools import islice, product
 
 from streamlearn.analysis import cautious, faults
@@ -30,7 +31,10 @@ def why(subject: Subject, sentence: Phrase) -> Facts:
     if reason:
         return facts | faults.fault(subject, sentence, reason, facts.get("joints"))
     if isinstance(learner, OpenLearner) and (template := learner.template(sentence)):
-        return facts | {"template": _template(subject, learner, template)}
+        # What the template does not spell out is in its slots; neighbouring ones count as one.
+        blocks = SequenceMatcher(None, template, sentence, autojunk=False).get_opcodes()
+        slots = [[start, stop] for kind, _, _, start, stop in blocks if kind != "equal"]
+        return facts | {"template": _template(subject, learner, template), "slots": slots}
     return facts if learner.caution else facts | _derivation(subject, sentence)
 
 

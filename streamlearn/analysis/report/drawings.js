@@ -40,14 +40,13 @@ function tree(tokens, nodes) {
       return x;
     }
     let at = left + (node.width - node.below) / 2;
-    const spread = (node.children.length - 1) * Math.min(22, (node.own - 24) / node.children.length);
-    node.children.forEach((child, index) => {
-      const from = x - spread / 2 + (spread * index) / Math.max(node.children.length - 1, 1);
+    for (const child of node.children) {
       const [to, top, turn] = [place(child, at, node !== root), y(node) + 13, y(node) + rise - 14];
+      const from = x + (to - x) * Math.min(1, (node.own - 20) / node.below);
       const d = `M${from},${top}C${from},${top + 18} ${to},${turn - 18} ${to},${turn}V${y(child) - 14}`;
       edges.push(svg(node === root ? "path.edge" : "path.edge.fresh", { d }));
       at += child.width;
-    });
+    }
     labels.push(
       svg(node === root ? "rect.node.root" : "rect.node", { x: x - node.own / 2, y: y(node) - 14, width: node.own, height: 27, rx: 7 }),
       node.step && svg("text.step", String(node.step), { x: x - node.own / 2 + 14, y: y(node) + 4 }),
@@ -91,6 +90,28 @@ function arcs({ words, heads, arcs, rules }) {
   return picture(width, base + 52, [svg("path.edge.fresh", { d: `M${root},4V${base - 4}` }), tip(root), lines], labels);
 }
 
+// Each word over others of its class, and between them the joints: the thicker the stronger.
+function joints({ tokens, word_classes, joints }) {
+  const [gap, parts] = [22, []];
+  const joint = (at, x) => svg(`path.joint.${joints[at].grade}`, { d: `M${x},20h${gap}` });
+  let x = 0;
+  tokens.forEach((token, at) => {
+    const { size, examples } = word_classes[at];
+    const mates = examples.filter((each) => each !== token).slice(0, 3);
+    if (size > mates.length + 1) mates.push(`+${number(size - mates.length - 1)}`);
+    const width = Math.max(textWidth(token, 18), ...mates.map((each) => textWidth(each, 15))) + 18;
+    const middle = x + gap + width / 2;
+    parts.push(
+      joint(at, x),
+      svg("rect.node", { x: x + gap, y: 2, width, height: 36 + 20 * mates.length + 4 * !!mates.length, rx: 7 }),
+      svg("text.word", token, { x: middle, y: 26 }),
+      mates.map((mate, row) => svg("text.label.mate", mate, { x: middle, y: 50 + 20 * row })),
+    );
+    x += gap + width;
+  });
+  return picture(x + gap, 126, parts, joint(tokens.length, x));
+}
+
 function picture(width, height, ...parts) {
   const drawing = svg("svg", { width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The derivation" }, parts);
   drawing.style.minWidth = `${0.72 * width}px`; // it shrinks a little before it scrolls
@@ -119,17 +140,16 @@ function explanation(why) {
   }
   const whole = [0, why.tokens.length];
   if (why.template) {
+    const slots = why.slots.map((span) => ({ label: "any", span }));
     const lines = why.template.inputs.map((input) => [cited(input), input.sentence, "", ""]);
-    return [tree(why.tokens, [{ label: why.template.text, span: whole }]), html("div.reason", html("p", "The template was learned from lines such as"), evidence(lines))];
+    return [tree(why.tokens, [{ label: "template", span: whole }, ...slots]), html("div.reason", html("p", phrase(why.template.text), " was learned from lines such as"), evidence(lines))];
   }
   if (why.joints) {
-    const name = ({ size, examples }) => examples.slice(0, 2).join(", ") + (size > 2 ? ", …" : "");
-    const nodes = why.word_classes.map((each, at) => ({ label: name(each), span: [at, at + 1] }));
     const rows = why.joints.map(({ tokens, grade, seen, expected, example }) => [
       phrase(`${tokens[0] || "(start)"} + ${tokens[1] || "(end)"}`), grade, number(seen), number(expected),
       example && [phrase(example.phrase), html("span.place", ` in ${cited(example)}`)],
     ]);
-    return [tree(why.tokens, [{ label: "sentence", span: whole }, ...nodes]), table(["Joint", "Grade", "Seen", "By chance", "For example"], rows)];
+    return [joints(why), table(["Joint", "Grade", "Seen", "By chance", "For example"], rows)];
   }
   if (!why.start) return html("p.empty", "Finding its derivation would take too long.");
   const steps = why.substitutions;

@@ -13,9 +13,10 @@ function header() {
   );
 }
 
+const pair = ({ left, right }) => [phrase(left), html("b.tilde", " ~ "), phrase(right)];
+
 function notice({ version, percent_accepted, merges }) {
-  const merge = ({ left, right, sizes }) =>
-    html("li", phrase(left), " ~ ", phrase(right), html("span.note", ` joined ${number(sizes[0])} and ${counted(sizes[1], "phrases")}`));
+  const merge = (each) => html("li", pair(each), html("span.note", ` joined ${number(each.sizes[0])} and ${counted(each.sizes[1], "phrases")}`));
   return html(
     "aside.notice",
     html("p", html("b", `Version ${number(version)} accepted ${percent_accepted}% of near misses. `),
@@ -26,7 +27,7 @@ function notice({ version, percent_accepted, merges }) {
 
 function derivations() {
   const panel = html("div.panel");
-  const buttons = facts.drawings.map((why) => html("button.chip", phrase(abridged(why.sentence, 60)), { onclick: () => choose(why) }));
+  const buttons = facts.drawings.map((why) => html("button.chip", phrase(abridged(why.sentence, 46)), { onclick: () => choose(why) }));
   function choose(why) {
     buttons.forEach((button, index) => button.setAttribute("aria-pressed", facts.drawings[index] === why));
     panel.replaceChildren(html("div", explanation(why)));
@@ -35,7 +36,8 @@ function derivations() {
   choose(first);
   const note = first.heads ? "Each arrow goes from a head to its dependent. Under each word is the class of its subtree."
     : first.substitutions?.length ? "Sentences that were never fed. Each is an input sentence in which the boxed phrases gave way to what hangs below them."
-    : "How the grammar accepts some sentences.";
+    : first.joints ? "Each word stands over others of its class. The thicker a joint, the more often its two classes were seen together."
+    : "How the grammar accepts some of its sentences.";
   return section("derivations", first.heads ? "Trees" : "Derivations", note, html("div.card", html("div.chips", buttons), panel));
 }
 
@@ -83,8 +85,8 @@ function versionRow({ version, n, text, reason, unknown, merges = [], merged, me
   const between = (items, separator) => items.map((item, index) => [index > 0 && separator, item]);
   const details = [
     unknown.length > 0 && html("div", "new ", between(unknown.map(phrase), ", ")),
-    merges.length > 0 && html("div", "merged ", between(merges.map(({ left, right }) => [phrase(left), " ~ ", phrase(right)]), "; "),
-      merged > merges.length && ` and ${number(merged - merges.length)} more`),
+    merges.map((merge, index) =>
+      html("div", "merged ", pair(merge), index === merges.length - 1 && merged > merges.length && ` and ${number(merged - merges.length)} more`)),
   ];
   const tag = html("span.tag", reason, member === false && ": not a sentence", { "data-reason": reason });
   return html("article.row", html("div.margin", html("b", `v${version}`), html("span.note", `#${n}`)), html("div", html("div", phrase(text), " ", tag), html("div.details", details)));
@@ -99,7 +101,7 @@ function timeline() {
     rows: rows.toReversed(),
     text: ({ version, n, text, merges = [] }) => [`v${version}`, `#${n}`, text, ...merges.flatMap(({ left, right }) => [left, right])].join("\n"),
     keep: (row) => !filter.value || row.reason === filter.value,
-    draw: versionRow, label: "Search the versions", page: 8, controls: [filter],
+    draw: versionRow, label: "Search the versions", page: 6, controls: [filter],
   });
   return section("versions", "Versions", note, html("div.card", list));
 }

@@ -11,6 +11,7 @@ from streamlearn.analysis.subject import Facts, Subject, unmarked
 from streamlearn.analysis.why import why
 from streamlearn.grammar.export import plain
 from streamlearn.grammar.table import Phrase
+from streamlearn.sgl.near_misses import Reading, measure
 from streamlearn.sgl.open_learner import OpenLearner
 from streamlearn.store import gauge
 from streamlearn.store.state import State
@@ -34,8 +35,7 @@ def sections(state: State, past: History) -> Facts:
     if isinstance(learner, OpenLearner):
         templates = list(classes.of_templates(subject, learner))
         found, count = templates + found, count + len(templates)
-    with state.journal() as journal:
-        readings = [one for one in gauge.history(journal) if one.version <= past.version]
+    readings = _readings(subject, past)
     grammar = learner.grammar() if len(learner.rules().heads) <= QUICK else None
     unit = "words" if learner.caution else "phrases"
     return {
@@ -62,11 +62,13 @@ def sections(state: State, past: History) -> Facts:
             past.chart(
                 "Over-generalisation",
                 "Near misses accepted: two tokens swapped, or one put in.",
-                [(one.n, one.percent) for one in readings if one.n <= past.count],
+                [(one.n, one.percent) for one in readings],
                 unit="%",
                 sampled=True,
                 level=gauge.LEVEL,
-                empty=f"Not measured: that takes {gauge.FIRST} distinct sentences that are no log.",
+                empty="Logs are not measured."
+                if state.settings.tokens == "log"
+                else "There are too few sentences to measure it.",
             ),
         ],
         "classes": {
@@ -77,6 +79,16 @@ def sections(state: State, past: History) -> Facts:
         "drawings": sorted((why(subject, sentence) for sentence in drawn), key=_plainness),
         "grammar": grammar and list(plain.write(grammar, subject.separator)),
     }
+
+
+def _readings(subject: Subject, past: History) -> list[Reading]:
+    """Those that were taken while learning, and one of this very version."""
+    with subject.state.journal() as journal:
+        readings = [one for one in gauge.history(journal) if one.version <= past.version]
+    if readings and readings[-1].version < past.version:
+        readings += filter(None, [measure(subject.learner, 0)])
+    readings = [one._replace(n=min(one.n, past.count)) for one in readings if one.tried]
+    return readings + [one._replace(n=past.count) for one in readings[-1:] if one.n < past.count]
 
 
 def _plainness(answer: Facts) -> tuple[int, int]:
