@@ -128,7 +128,7 @@ class GraphView:
     def neighbours(self, phrases: Iterable[Phrase]) -> dict[Phrase, Substitution]:
         """For each phrase that was merged with others, its edge to the shortest of them."""
         substrings = self.graph.substrings
-        table = Vector(cython.sizeof(Edge), substrings.nodes.count)
+        table = Vector(cython.sizeof(Edge), self.graph.members.count)
         best = cython.cast(cython.pointer[Edge], table.data)
         for index in range(2 * self.graph.forest.count):
             edge = turned(self.edge(index // 2)) if index % 2 else self.edge(index // 2)
