@@ -9,7 +9,9 @@ from streamlearn.grammar.cfg import Body, Grammar, Symbol, substitute
 
 MOST_NULLABLE = 16  # in one body, each of which doubles it
 SMALL = 100_000  # symbols; in a larger grammar, a body is not copied to several places
-SETTLED = 0.98  # tidying stops when a pass leaves this share of the nonterminals
+# Tidying stops when a pass leaves this share of the nonterminals, or after so many rules in all.
+SETTLED = 0.98
+MOST_HANDLED = 400_000
 
 
 def with_bodies(grammar: Grammar, bodies: Sequence[Sequence[Body]]) -> Grammar:
@@ -54,10 +56,11 @@ def without_empty_rules(grammar: Grammar) -> Grammar:
 
 def tidied(grammar: Grammar) -> Grammar:
     """Without the nonterminals that say nothing. All have phrases, and no unit rules a cycle."""
+    handled = 0
     while True:
-        before = len(grammar.nonterminals)
+        before, handled = len(grammar.nonterminals), handled + grammar.rule_count
         grammar = _spelled_out(_twins_merged(grammar).reachable()).reachable()
-        if len(grammar.nonterminals) >= SETTLED * before:
+        if len(grammar.nonterminals) >= SETTLED * before or handled > MOST_HANDLED:
             return grammar
 
 
