@@ -40,7 +40,7 @@ class Change(NamedTuple):
     reason: Reason
     unknown: Phrase  # the sentence's unknown tokens, each once
     merged: int  # how many times two classes merged
-    merges: tuple[Merge, ...]  # the largest three of those at most, largest first
+    merges: tuple[Merge, ...]  # the largest three, less any that only adds context to another
     folded: int  # how many distinct sentences, from the first, this hypothesis is made from
 
 

@@ -119,11 +119,13 @@ class Engine:
             token = self.loop.sample.tokens(number + 1)[place]
             if token >= fold.known and token > END:
                 unknown.append(self.loop.vocabulary.words[token])
-        merges = []
+        merges: dict[object, Merge] = {}
         for rank in range(min(fold.merged, 3)):
             union = fold.largest[rank]
             left, right = self.view.phrase(union.left), self.view.phrase(union.right)
-            merges.append(Merge(left, right, union.left_size, union.right_size))
+            core = difference(left, right)
+            if core not in merges:
+                merges[core] = Merge(left, right, union.left_size, union.right_size)
         self.version += 1
         return Change(
             self.version,
@@ -132,7 +134,7 @@ class Engine:
             REASONS[fold.verdict],
             tuple(dict.fromkeys(unknown)),
             fold.merged,
-            tuple(merges),
+            tuple(merges.values()),
             fold.folded,
         )
 
@@ -168,3 +170,16 @@ class Engine:
         vector: Vector
         for name, vector in self.loop.vectors().items():
             vector.borrow(memoryview(parts[name]))
+
+
+@cython.cfunc
+def difference(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[Phrase, Phrase]:
+    """Two phrases less the tokens that they share at either end."""
+    shared: cython.Py_ssize_t = min(len(one), len(other))
+    before: cython.Py_ssize_t = 0
+    after: cython.Py_ssize_t = 0
+    while before < shared and one[before] == other[before]:
+        before += 1
+    while before + after < shared and one[-1 - after] == other[-1 - after]:
+        after += 1
+    return one[before : len(one) - after], other[before : len(other) - after]
