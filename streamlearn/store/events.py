@@ -21,4 +21,4 @@ def encode(events: Iterable[Event]) -> bytes:
 
 
 def decode(lines: bytes) -> list[Event]:
-    return [orjson.loads(line) for line in lines.splitlines()]
+    return list(orjson.loads(b"[%b]" % lines[:-1].replace(b"\n", b",")))
