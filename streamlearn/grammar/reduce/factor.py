@@ -14,6 +14,7 @@ from typing import NamedTuple
 from streamlearn.grammar.cfg import Body, Grammar, Nonterminal
 
 EDGE = 12  # the longest filler that is sought, unless it is a whole body
+WORTHWHILE = 20  # a round that saves less than one rule in so many is the last
 STEPS = 100  # what handling a frame costs, in steps of the chart
 
 
@@ -60,7 +61,7 @@ class _Factoring:
         self._left = budget // STEPS
 
     def round(self) -> bool:
-        """Returns whether anything was saved."""
+        """Returns whether enough was saved to try again."""
         open_ = [(head, bodies) for head, bodies in enumerate(self.bodies) if len(bodies) > 1]
         self._left -= sum(len(body) * (3 + len(body) // 8) for _, own in open_ for body in own)
         if self._left < 0:
@@ -75,11 +76,11 @@ class _Factoring:
         for frame, own in self._fillers.items():
             for filler in own:
                 self._frames[filler].append(frame)
-        before = len(self.bodies)
+        before = sum(map(len, self.bodies))
         for frame in sorted(self._fillers, key=lambda frame: -len(self._fillers[frame])):
             if self._left > 0:
                 self._extract(*self._block(frame))
-        return len(self.bodies) > before
+        return before - sum(map(len, self.bodies)) > before // WORTHWHILE
 
     def _fitting(self, frame: Frame, fillers: list[Body]) -> list[Body]:
         self._left -= len(fillers)
