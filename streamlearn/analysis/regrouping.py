@@ -11,64 +11,68 @@ from streamlearn.grammar.table import Phrase
 EXAMPLES = 3
 PARTS = 6
 
+Parts = dict[int | Phrase, list[Phrase]]  # by their class in the other version, or a lone phrase
+
 
 def regrouped(apart: Subject, together: Subject, most: int | None) -> Facts:
     if apart.learner.caution:
         return summary(_word_classes(apart, together), most)
     old, new = apart.learner.graph, together.learner.graph
-    # Without a withdrawal between them, the earlier graph's merges are the later one's first.
-    shared = old.merges() if apart.withdrawn == together.withdrawn else 0
-    parts: dict[int, dict[int | Phrase, Phrase]] = {}  # by class, each with one of its phrases
-    telling: dict[int, None] = {}
-
-    def key_of(phrase: Phrase) -> int | Phrase:
-        symbol = old.class_of(phrase)
-        return symbol if symbol and old.size(symbol) > 1 else phrase
-
-    def trivial(keys: list[int | Phrase]) -> bool:
-        """Every sentence joins the class of the sentences."""
-        return any(not isinstance(key, int) and key in sentences for key in keys)
-
-    sentences = set(map(together.padded, together.sentences()))
-    for pair in new.merged(shared):
-        keys = list(map(key_of, pair))
-        if keys[0] != keys[1]:
-            symbol = new.class_of(pair[0]) or 0
-            parts.setdefault(symbol, {}).update(zip(keys, pair, strict=True))
-            if symbol not in telling and not implied(together, *pair) and not trivial(keys):
-                telling[symbol] = None
+    if apart.withdrawn != together.withdrawn:
+        # Then a class may both gain and lose, so its parts are not whole classes of the other.
+        groups = (parts.values() for parts in _parts(apart, together, 0).values())
+        return summary(([list(map(apart.text, own)) for own in group] for group in groups), most)
 
     def size(key: int | Phrase) -> int:
         return old.size(key) if isinstance(key, int) else 1
 
     def interest(symbol: int) -> tuple[int, int]:
         """As in the log: a larger lesser class first, then shorter phrases."""
-        sizes = sorted(map(size, parts[symbol]))
-        return -sizes[-2], sum(sorted(map(len, parts[symbol].values()))[:2])
+        lengths = sorted(len(part[0]) for part in found[symbol].values())
+        return -sorted(map(size, found[symbol]))[-2], sum(lengths[:2])
 
+    # The earlier graph's merges are the later one's first.
+    found = _parts(apart, together, old.merges())
     chosen = {
-        symbol: sorted(parts[symbol], key=lambda key: (-size(key), len(parts[symbol][key])))
-        for symbol in sorted(telling, key=interest)[:most]
+        symbol: sorted(found[symbol], key=lambda key: (-size(key), len(found[symbol][key][0])))
+        for symbol in sorted(found, key=interest)[:most]
     }
     shown = [key for keys in chosen.values() for key in keys[:PARTS] if isinstance(key, int)]
     examples = old.phrases(shown, EXAMPLES)
+
+    def part(key: int | Phrase) -> Facts:
+        phrases = examples[key] if isinstance(key, int) else [key]
+        return {"size": size(key), "examples": list(map(apart.text, phrases))}
+
     classes = [
-        {
-            "size": new.size(symbol),
-            "part_count": len(keys),
-            "parts": [
-                {
-                    "size": size(key),
-                    "examples": list(
-                        map(apart.text, examples[key] if isinstance(key, int) else [key])
-                    ),
-                }
-                for key in keys[:PARTS]
-            ],
-        }
+        {"size": new.size(symbol), "part_count": len(keys), "parts": list(map(part, keys[:PARTS]))}
         for symbol, keys in chosen.items()
     ]
-    return {"count": len(telling), "classes": classes}
+    return {"count": len(found), "classes": classes}
+
+
+def _parts(apart: Subject, together: Subject, skipped: int) -> dict[int, Parts]:
+    """For each class worth telling of, the phrases of its merges after the first `skipped`."""
+    old, new = apart.learner.graph, together.learner.graph
+    sentences = set(map(together.padded, together.sentences()))
+
+    def key_of(phrase: Phrase) -> int | Phrase:
+        symbol = old.class_of(phrase)
+        return symbol if symbol and old.size(symbol) > 1 else phrase
+
+    members: dict[int, dict[Phrase, int | Phrase]] = {}
+    telling: dict[int, Parts] = {}
+    for pair in new.merged(skipped):
+        symbol, keys = new.class_of(pair[0]) or 0, list(map(key_of, pair))
+        members.setdefault(symbol, {}).update(zip(pair, keys, strict=True))
+        # That a new sentence joins the class of the sentences goes without saying.
+        news = symbol not in telling and keys[0] != keys[1] and sentences.isdisjoint(keys)
+        if news and not implied(together, *pair):
+            telling[symbol] = {}
+    for symbol, parts in telling.items():
+        for phrase in sorted(members[symbol], key=len):
+            parts.setdefault(members[symbol][phrase], []).append(phrase)
+    return telling
 
 
 def summary(groups: Iterable[list[list[str]]], most: int | None) -> Facts:

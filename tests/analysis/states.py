@@ -1,19 +1,46 @@
 """States made in this process, which is far quicker than by the command."""
 
+from contextlib import contextmanager
+
 from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.recorder import Observer
 from streamlearn.store.kinds import notation, open_model
 from streamlearn.store.state import State, hold
+from streamlearn.store.trees import Reply
+from streamlearn.trees.ldg import Recogniser
 
 
-def learned(path, stream, forget=(), **settings):
+@contextmanager
+def writing(path, **settings):
+    """Gives the model, and a function that has it take a step and waits until that is stored."""
     with hold(path, settings) as state:
         model = open_model(state.settings, state)
         pipeline = Pipeline(model, notation(state.settings), state, Observer())
         try:
-            pipeline.apply(None, lambda model: model.learn(stream), settled=True).result()
-            if forget:
-                pipeline.apply(None, lambda model: model.forget(forget), settled=True).result()
+            yield model, lambda step: pipeline.apply(None, step, settled=True).result()
         finally:
             pipeline.close()
+
+
+def learned(path, stream, forget=(), **settings):
+    with writing(path, **settings) as (_, apply):
+        apply(lambda model: model.learn(stream))
+        if forget:
+            apply(lambda model: model.forget(forget))
+    return State(path)
+
+
+def taught(path, grammar, sample):
+    """A tree state whose oracle knows `grammar`."""
+    accepts = Recogniser(grammar).accepts
+
+    def answer(model):
+        trees = {node: model.learner.forest.tree(node) for node in model.learner.questions}
+        return model.answer("", [Reply(node, tree, accepts(tree)) for node, tree in trees.items()])
+
+    with writing(path, trees=True) as (model, apply):
+        for step in (lambda model: model.learn(sample), lambda model: model.finish()):
+            apply(step)
+            while model.learner.questions:
+                apply(answer)
     return State(path)

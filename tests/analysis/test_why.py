@@ -187,3 +187,20 @@ def test_the_cautious_learners_joints_account_for_its_verdicts(tmp_path):
                 assert list(map(kind.get, words)) == list(map(kind.get, pair))
         verdicts.add(facts["accepted"])
     assert verdicts == {True, False}
+
+
+def test_open_classes(tmp_path):
+    names = ["ann", "bob", "cyd", "dee", "eve"]
+    lines = [f"user {name} left the building" for name in names] + ["a x .", "a y .", "b x !"]
+    stream = [tuple(line.split()) for line in lines]
+    subject = Subject(learned(tmp_path / "state", stream, open_classes=3))
+    facts = why(subject, tuple("user zed left the building".split()))
+    assert (facts["template"]["text"], facts["slots"]) == (
+        "user <word> left the building",
+        [[1, 2]],
+    )
+    assert [one["n"] for one in facts["template"]["inputs"]] == [1, 2, 3, 4, 5]
+    facts = why(subject, tuple("user zed left a building".split()))
+    assert (facts["place"], facts["expected"], facts["unknown"]) == (3, ["the"], [])
+    assert_derived(why(subject, tuple("b y !".split())), stream, " ")
+    assert why_alike(subject, ("eve",), ("zed",))["template"]["text"].startswith("user <word>")

@@ -42,9 +42,10 @@ function evidence(lines) {
   return html("div.evidence", rows);
 }
 
-// A list that a search box filters, drawn a page at a time.
+// A list that a search box filters, drawn a page at a time. A row's text has a line for each of its
+// parts, and rows of which a whole part matches come first.
 function searchable({ rows, text, draw, label, page, controls = [], keep = () => true }) {
-  const texts = rows.map((row) => text(row).toLowerCase());
+  const texts = rows.map((row) => `\n${text(row).toLowerCase()}\n`);
   const box = html("input", { type: "search", placeholder: label, "aria-label": label, oninput: restart });
   const [list, status] = [html("div.list"), html("span.note", { role: "status" })];
   const more = html("button.more", "Show more", { onclick: extend });
@@ -52,7 +53,8 @@ function searchable({ rows, text, draw, label, page, controls = [], keep = () =>
 
   function restart() {
     query = box.value.trim().toLowerCase();
-    found = rows.filter((row, index) => texts[index].includes(query) && keep(row));
+    const holding = (part) => rows.filter((row, index) => texts[index].includes(part) && keep(row));
+    found = [...new Set([...(query ? holding(`\n${query}\n`) : []), ...holding(query)])];
     status.textContent = `${number(found.length)} of ${number(rows.length)}`;
     list.replaceChildren();
     extend();

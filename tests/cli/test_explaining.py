@@ -1,0 +1,73 @@
+"""`why`, `diff` and `report` through the real command."""
+
+import pytest
+
+from streamlearn.analysis import why_trees
+from streamlearn.analysis.subject import Subject
+from streamlearn.analysis.why import why, why_alike
+from streamlearn.cli.reasons import Teller
+from tests.analysis.states import learned, taught
+from tests.cli.test_manual import follow, steps
+from tests.harness import run
+from tests.languages import requests
+from tests.trees.paper import EXAMPLE_5, SAMPLE_5, grammar, sample, tree
+
+
+def told(facts, separator=" ", full=False):
+    return "\n".join(Teller(separator, full).tell(facts))
+
+
+def test_the_manual(tmp_path):
+    follow(steps("explaining.md"), tmp_path)
+    assert (tmp_path / "report.html").read_text().startswith("<!doctype html>")
+
+
+def test_beside_a_daemon_and_of_an_earlier_version(serve, state):
+    serve("--tokens", "chars").client().learn(["c", "acb", "\x1bc"])
+    lines = run("why", "--state", state, "--json", input=["aacbb", "", "ab"]).json
+    assert [(one["accepted"], one["version"]) for one in lines] == [(True, 3), (False, 3)]
+    out = run("why", "--state", state, "--version", 2, "a\x1bcb").out
+    assert out.startswith('rejected  a\\x1bcb\n           ^^^^\n  "\\x1b" is an unknown token.')
+    assert run("diff", "--state", state, "--json", 3, 2).json[0]["now_rejected"]
+    assert '"version":1' in run("report", "--state", state, "--version", 1).out
+
+
+@pytest.mark.parametrize(
+    "arguments, message",
+    [
+        (["why", "the", "man", "died"], "each in quotes"),
+        (["why", " "], "nothing to explain"),
+        (["diff", 1, 7], "there is no version 7; the last is 1"),
+        (["report", "-o", "/no/such/folder/report.html"], "No such file"),
+    ],
+)
+def test_mistakes(state, arguments, message):
+    learned(state, [("c",)])
+    assert message in run(*arguments, "--state", state, code=2).err
+
+
+def test_a_long_chain_is_shown_by_its_ends(state):
+    lines = [f"x{n} w{n + step} y{n}" for n in range(7) for step in (0, 1)]
+    facts = why_alike(Subject(learned(state, [tuple(s.split()) for s in lines])), ("w0",), ("w7",))
+    assert told(facts).count("┌") == 3 and "… 4 more pairs" in told(facts)
+    assert told(facts, full=True).count("┌") == 7
+
+
+def test_marks_stay_hidden(state):
+    subject = Subject(learned(state, [("stop",), ("go",), ("go", "stop")], k=1))
+    text = told(why(subject, ("go", "go", "stop"))) + told(why_alike(subject, ("stop",), ("go",)))
+    assert "\0" not in text and "But they are at the start:" in text
+
+
+def test_the_cautious_learner_for_people(state):
+    subject = Subject(learned(state, requests(300, names=12), caution=3))
+    assert "✗ the + the" in told(why(subject, ("move1", "the", "the", "box1")))
+    assert 'both follow "the"' in told(why_alike(subject, ("box1",), ("box2",)))
+
+
+def test_trees_for_people(state):
+    subject = why_trees.TreeSubject(taught(state, grammar(EXAMPLE_5), sample(*SAMPLE_5)))
+    assert "b [d [#]]" in told(why_trees.why_alike(subject, tree("e"), tree("f")))
+    out = run("why", "--state", state, input=["a [d [f]]", "b [d [f]]"]).out
+    assert "accepted  a [d [f]]" in out and "Word 1 needs a rule" in out
+    assert "square brackets" in run("why", "--state", state, "a d f", code=2).err
