@@ -41,6 +41,9 @@ def without_empty_rules(grammar: Grammar) -> Grammar:
         return grammar.trimmed()
     bodies: list[list[Body]] = [[] for _ in grammar.nonterminals]
     for head, body in grammar.rules():
+        if body and nullable.isdisjoint(body) and body != (head,):
+            bodies[head].append(body)
+            continue
         if sum(symbol in nullable for symbol in body) > MOST_NULLABLE:
             raise InputError(
                 f"a rule of {grammar.nonterminals[head].name} has more than {MOST_NULLABLE}"
