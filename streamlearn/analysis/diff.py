@@ -6,6 +6,7 @@ finding none does not prove that there is none.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain, islice
 from random import Random
 from typing import NamedTuple, Protocol, Self
@@ -14,7 +15,7 @@ from streamlearn.analysis.regrouping import regrouped, summary
 from streamlearn.analysis.subject import Facts, Subject
 from streamlearn.analysis.why_trees import TreeSubject
 from streamlearn.analysis.witnesses import Witnesses
-from streamlearn.grammar.cfg import Body, Symbol, token_of
+from streamlearn.grammar.cfg import Body, Grammar, Symbol, token_of
 from streamlearn.grammar.export.plain import spellings
 from streamlearn.grammar.generate import at_random, shortest_first
 from streamlearn.grammar.table import Phrase
@@ -60,16 +61,22 @@ class Changes(NamedTuple):
     renamed: list[tuple[str, str]]
 
 
-def diff(state: State, first: int, second: int | None, most: int | None) -> Facts:
+def diff(
+    state: State, first: int, second: int | None, most: int | None, *, classes_only: bool = False
+) -> Facts:
     """`most` bounds each list."""
     kind: Callable[[State, int | None], Version] = _Trees if state.settings.trees else _Sentences
     new, old = kind(state, second), kind(state, first)
-    added, removed, renamed = _changes(old, new)
-    samples = SAMPLES if most is None else min(most, SAMPLES)
-    return {
+    facts = {
         "versions": [old.number, new.number],
         "merged": new.joining(old, most),
         "split": old.joining(new, most),
+    }
+    if classes_only:
+        return facts
+    added, removed, renamed = _changes(old, new)
+    samples = SAMPLES if most is None else min(most, SAMPLES)
+    return facts | {
         "rules": {
             "before": len(old.rules),
             "after": len(new.rules),
@@ -88,16 +95,16 @@ def diff(state: State, first: int, second: int | None, most: int | None) -> Fact
 def _changes(old: Version, new: Version) -> Changes:
     """The old rules are written with the new names, so that a new name alone changes none."""
     successors = {gone: kept for kept, gone in _first_of_each(old.successors(new)).items()}
-    taken = set(new.shown.values())
-    shown = dict(old.shown)
+    shown, names = dict(old.shown), new.shown
+    taken = set(names.values())
     renamed = []
     for symbol, name in old.shown.items():
         if isinstance(symbol, int):
             # One that is gone gets a prime, if its name has passed to another.
             kept = successors.get(symbol)
-            shown[symbol] = name + "'" * (name in taken) if kept is None else new.shown[kept]
+            shown[symbol] = name + "'" * (name in taken) if kept is None else names[kept]
             renamed += [(name, shown[symbol])] * (name != shown[symbol])
-    before, after = _written(old.rules, shown), _written(new.rules, new.shown)
+    before, after = _written(old.rules, shown), _written(new.rules, names)
     return Changes(
         {text: rule for text, rule in after.items() if text not in before},
         {text: rule for text, rule in before.items() if text not in after},
@@ -121,8 +128,19 @@ def _spread(rules: Sequence[Production]) -> Sequence[Production]:
 class _Sentences:
     def __init__(self, state: State, version: int | None) -> None:
         self.subject = Subject(state, version)
-        self.number, self.grammar = self.subject.version, self.subject.learner.grammar()
-        self.shown, self.rules = spellings(self.grammar), list(self.grammar.rules())
+        self.number = self.subject.version
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        return self.subject.learner.grammar()
+
+    @property
+    def shown(self) -> Mapping[Symbol, str]:
+        return spellings(self.grammar)
+
+    @property
+    def rules(self) -> Sequence[Production]:
+        return list(self.grammar.rules())
 
     def successors(self, new: Self) -> dict[int, int]:
         """That of the same name, or else that of the class which has its shortest phrase."""

@@ -54,7 +54,6 @@ def regrouped(apart: Subject, together: Subject, most: int | None) -> Facts:
 def _parts(apart: Subject, together: Subject, skipped: int) -> dict[int, Parts]:
     """For each class worth telling of, the phrases of its merges after the first `skipped`."""
     old, new = apart.learner.graph, together.learner.graph
-    sentences = set(map(together.padded, together.sentences()))
 
     def key_of(phrase: Phrase) -> int | Phrase:
         symbol = old.class_of(phrase)
@@ -65,9 +64,7 @@ def _parts(apart: Subject, together: Subject, skipped: int) -> dict[int, Parts]:
     for pair in new.merged(skipped):
         symbol, keys = new.class_of(pair[0]) or 0, list(map(key_of, pair))
         members.setdefault(symbol, {}).update(zip(pair, keys, strict=True))
-        # That a new sentence joins the class of the sentences goes without saying.
-        news = symbol not in telling and keys[0] != keys[1] and sentences.isdisjoint(keys)
-        if news and not implied(together, *pair):
+        if symbol not in telling and keys[0] != keys[1] and not implied(together, *pair):
             telling[symbol] = {}
     for symbol, parts in telling.items():
         for phrase in sorted(members[symbol], key=len):

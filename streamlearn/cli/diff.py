@@ -10,6 +10,8 @@ from streamlearn.cli.options import Given, json_option, open_state, with_setting
 from streamlearn.cli.reasons import Facts, counted, indented, quoted
 from streamlearn.cli.render import write_json, write_lines
 
+ROOM = 64  # characters for the examples of a class
+
 
 @click.command()
 @with_settings("state")
@@ -21,10 +23,13 @@ from streamlearn.cli.render import write_json, write_lines
     metavar="N",
     help="Give so many of each sort of change (10); 0 is for all.",
 )
+@click.option("--classes", is_flag=True, help="Compare only the classes, which is much quicker.")
 @json_option
 @click.argument("first", type=click.IntRange(0), metavar="V1")
 @click.argument("second", type=click.IntRange(0), metavar="[V2]", required=False)
-def diff(given: Given, count: int, as_json: bool, first: int, second: int | None) -> None:
+def diff(
+    given: Given, count: int, classes: bool, as_json: bool, first: int, second: int | None
+) -> None:
     """Say what changed from version V1 to V2, by default the last.
 
     It gives the classes that merged or split, the rules of `show` that came and went, and some
@@ -38,7 +43,7 @@ def diff(given: Given, count: int, as_json: bool, first: int, second: int | None
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # the engine's long calls are deaf to Python's
     gc.disable()  # a grammar is up to millions of tuples, and has no cycles
-    facts = diff(open_state(given), first, second, count or None)
+    facts = diff(open_state(given), first, second, count or None, classes_only=classes)
     if as_json:
         write_json([facts])
     else:
@@ -46,22 +51,21 @@ def diff(given: Given, count: int, as_json: bool, first: int, second: int | None
 
 
 def _describe(facts: Facts) -> Iterator[str]:
-    rules = facts["rules"]
-    first, second = facts["versions"]
-    before, after = (counted(rules[side], "rule") for side in ("before", "after"))
-    yield f"version {first} ({before}) to version {second} ({after})"
+    rules = facts.get("rules")
+    sizes = [f" ({counted(rules[side], 'rule')})" if rules else "" for side in ("before", "after")]
+    yield " to ".join(map("version {}{}".format, facts["versions"], sizes))
     sections = {
         "Classes that merged": list(_classes(facts["merged"], "  +  ")),
         "Classes that split": list(_classes(facts["split"], "  /  ")),
-        "Rules": list(_rules(rules)),
-        "Now accepted": list(map(_sentence, facts["now_accepted"])),
-        "No longer accepted": list(map(_sentence, facts["now_rejected"])),
+        "Rules": list(_rules(rules)) if rules else [],
+        "Now accepted": list(map(_sentence, facts.get("now_accepted", ()))),
+        "No longer accepted": list(map(_sentence, facts.get("now_rejected", ()))),
     }
     for title, lines in sections.items():
         if lines:
             yield from ["", f"{title}:", *indented(lines)]
     if not any(sections.values()):
-        yield from ["", "They have the same rules."]
+        yield from ["", "They have the same rules." if rules else "No class merged or split."]
 
 
 def _classes(found: Facts, between: str) -> Iterator[str]:
@@ -77,8 +81,11 @@ def _classes(found: Facts, between: str) -> Iterator[str]:
 
 
 def _part(part: Facts) -> str:
-    examples = ", ".join(map(quoted, part["examples"]))
-    if part["size"] > len(part["examples"]):
+    shown = part["examples"][:]
+    while shown[1:] and sum(map(len, shown)) > ROOM:
+        shown.pop()
+    examples = ", ".join(map(quoted, shown))
+    if part["size"] > len(shown):
         examples += f", … {part['size']:,} in all"
     return examples if part["size"] == 1 else f"{{{examples}}}"
 

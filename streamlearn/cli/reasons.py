@@ -4,7 +4,9 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from streamlearn.cli.arcs import columns, draw
 from streamlearn.text.escape import escape
+from streamlearn.trees.tree import Tree
 
 Facts = dict[str, Any]
 
@@ -95,8 +97,6 @@ class Teller:
         return between.join(filter(None, [before, f"[{phrase}]", after]))
 
     def _rejected(self, facts: Facts) -> Iterator[str]:
-        from streamlearn.cli.arcs import columns
-
         place, tokens = facts["place"], facts["tokens"]
         if facts["reason"] == "undecided":
             yield "The check went over its limit, so it counts as rejected (see --max-work)."
@@ -107,13 +107,20 @@ class Teller:
         if place is None:
             yield "It has no derivation, and finding the place would take too long."
         else:
-            # The line above is the heading, which has eight more columns before the sentence.
-            right = escape("".join(token + self.separator for token in tokens[:place]))
-            size = columns(escape(tokens[place])) if place < len(tokens) else 1
-            yield " " * (8 + (columns(right) if right else 0)) + "^" * size
+            yield from self._pointer(tokens, place)
             yield from self._fault(facts, self.separator.join(tokens[:place]))
         if facts["repairs"]:
             yield from ["", "One change away, and accepted:", *indented(facts["repairs"])]
+
+    def _pointer(self, tokens: Sequence[str], place: int) -> Iterator[str]:
+        """Under the heading, or under an excerpt if the heading is too long for one line."""
+        before = escape("".join(token + self.separator for token in tokens[:place]))
+        rest, margin = escape(self.separator.join(tokens[place:])), " " * 8
+        if columns(before + rest) + 10 > shutil.get_terminal_size().columns:
+            before = "…" * (len(before) > ROOM) + before[-ROOM:]
+            yield margin + before + rest[:ROOM] + "…" * (len(rest) > ROOM)
+        size = columns(escape(tokens[place])[:ROOM]) if place < len(tokens) else 1
+        yield margin + " " * (columns(before) if before else 0) + "^" * size
 
     def _fault(self, facts: Facts, right: str) -> Iterator[str]:
         place, tokens = facts["place"], facts["tokens"]
@@ -210,9 +217,6 @@ def _joints(facts: Facts) -> Iterator[str]:
 
 
 def _tree(facts: Facts) -> Iterator[str]:
-    from streamlearn.cli.arcs import draw
-    from streamlearn.trees.tree import Tree
-
     tree = Tree(facts["words"], facts["heads"])
     yield from ["", *draw(tree, shutil.get_terminal_size().columns - 2), ""]
     if source := facts["source"]:
@@ -233,9 +237,7 @@ def _tree(facts: Facts) -> Iterator[str]:
     elif rules := facts.get("rules"):
         if facts["reason"]:
             yield f"It is an {rules[0]['name']}, which is only part of a sentence."
-        yield from _table(
-            [row["rule"], _cited(row["from"]) if row["from"] else ""] for row in rules
-        )
+        yield from _rules({row["rule"]: row["from"] for row in rules}, facts["tree"])
     elif facts["accepted"]:
         yield "It was given as a fragment, and no sentence is known to hold it yet."
 
@@ -260,13 +262,18 @@ def _source(known: Facts) -> str:
     return f"the oracle's answer {known['answer']}" if "answer" in known else ""
 
 
-def _cited(known: Facts) -> str:
-    return f"as in {_source(known)}:  {known['tree']}"
+def _rules(precedents: dict[str, Facts | None], tree: str) -> Iterator[str]:
+    """Each with the first known tree that uses it, and then those trees."""
+    yield from _table(
+        [rule, f"as in {_source(one)}" if one else ""] for rule, one in precedents.items()
+    )
+    cited = {
+        _source(one): one["tree"] for one in precedents.values() if one and one["tree"] != tree
+    }
+    yield from [""] * bool(cited) + _table(map(list, cited.items()))
 
 
 def _table(rows: Iterable[list[str]]) -> list[str]:
-    from streamlearn.cli.arcs import columns
-
     table = [list(map(escape, row)) for row in rows]
     widths = [max(map(columns, column)) for column in zip(*table, strict=True)]
     return [

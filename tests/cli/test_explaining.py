@@ -29,6 +29,9 @@ def test_beside_a_daemon_and_of_an_earlier_version(serve, state):
     out = run("why", "--state", state, "--version", 2, "a\x1bcb").out
     assert out.startswith('rejected  a\\x1bcb\n           ^^^^\n  "\\x1b" is an unknown token.')
     assert run("diff", "--state", state, "--json", 3, 2).json[0]["now_rejected"]
+    assert run("diff", "--state", state, "--classes", 1, 2).out == (
+        'version 1 to version 2\n\nClasses that merged:\n  "c"  +  "acb"\n'
+    )
     assert '"version":1' in run("report", "--state", state, "--version", 1).out
 
 
@@ -51,6 +54,12 @@ def test_a_long_chain_is_shown_by_its_ends(state):
     facts = why_alike(Subject(learned(state, [tuple(s.split()) for s in lines])), ("w0",), ("w7",))
     assert told(facts).count("┌") == 3 and "… 4 more pairs" in told(facts)
     assert told(facts, full=True).count("┌") == 7
+
+
+def test_the_mark_stays_under_its_token_in_a_long_line(state):
+    subject = Subject(learned(state, [tuple("c"), tuple("acb")], tokens="chars"))
+    excerpt, mark = told(why(subject, tuple("a" * 200 + "cc" + "b" * 200)), "").split("\n")[1:3]
+    assert len(excerpt) < 100 and mark.index("^") == excerpt.rindex("c")
 
 
 def test_marks_stay_hidden(state):

@@ -6,54 +6,87 @@ function ticks(top, most) {
   return Array.from({ length: Math.ceil(top / step) + 1 }, (_, index) => index * step);
 }
 
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }).format;
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 })
+  .format;
 
 function chart(spec) {
   const reading = html("span.reading");
   const plot = html("div.plot");
   if (spec.points.length && spec.end) {
-    new ResizeObserver(() => plot.replaceChildren(curve(spec, plot.clientWidth, reading))).observe(plot);
+    new ResizeObserver(() => plot.replaceChildren(curve(spec, plot.clientWidth, reading))).observe(
+      plot,
+    );
   } else {
     plot.append(html("p.empty", spec.empty ?? "Nothing has been learned yet."));
   }
-  return html("figure.card", html("figcaption", html("h3", spec.title), reading), plot, html("p.note", spec.note));
+  return html(
+    "figure.card",
+    html("figcaption", html("h3", spec.title), reading),
+    plot,
+    html("p.note", spec.note),
+  );
 }
 
 function curve({ title, points, end, unit, sampled, level }, width, reading) {
   const [height, left, right, top, bottom] = [150, 40, 14, 8, 22];
   const percent = unit === "%";
-  const levels = percent ? [0, 25, 50, 75, 100] : ticks(Math.max(1, ...points.map((point) => point[1])), 4);
+  const levels = percent
+    ? [0, 25, 50, 75, 100]
+    : ticks(Math.max(1, ...points.map((point) => point[1])), 4);
   const x = (n) => left + (n / end) * (width - left - right);
   const y = (value) => height - bottom - (value / levels.at(-1)) * (height - top - bottom);
 
   // A count holds until it changes; a share was measured only where it has a dot.
-  const moves = points.map(([n, value]) => (sampled ? `L${x(n)},${y(value)}` : `H${x(n)}V${y(value)}`));
+  const moves = points.map(([n, value]) =>
+    sampled ? `L${x(n)},${y(value)}` : `H${x(n)}V${y(value)}`,
+  );
   const line = `M${x(points[0][0])},${y(points[0][1])}${moves.join("")}${sampled ? "" : `H${x(end)}`}`;
   const cursor = svg("circle.cursor", { r: 4 });
 
   function point(n) {
     const near = (best, each) => (Math.abs(each[0] - n) < Math.abs(best[0] - n) ? each : best);
-    const [at, value] = sampled ? points.reduce(near) : [n, (points.findLast((each) => each[0] <= n) ?? points[0])[1]];
+    const [at, value] = sampled
+      ? points.reduce(near)
+      : [n, (points.findLast((each) => each[0] <= n) ?? points[0])[1]];
     cursor.setAttribute("cx", x(at));
     cursor.setAttribute("cy", y(value));
-    reading.replaceChildren(html("b", percent ? `${value}%` : counted(value, unit)), ` at #${number(at)}`);
+    reading.replaceChildren(
+      html("b", percent ? `${value}%` : counted(value, unit)),
+      ` at #${number(at)}`,
+    );
   }
 
   function follow(event) {
-    const share = (event.clientX - drawing.getBoundingClientRect().left - left) / (width - left - right);
+    const share =
+      (event.clientX - drawing.getBoundingClientRect().left - left) / (width - left - right);
     point(Math.round(Math.min(Math.max(share, 0), 1) * end));
   }
 
   const drawing = svg(
     "svg",
-    { width, height, role: "img", "aria-label": title, onpointermove: follow, onpointerleave: () => point(end) },
+    {
+      width,
+      height,
+      role: "img",
+      "aria-label": title,
+      onpointermove: follow,
+      onpointerleave: () => point(end),
+    },
     levels.map((value) => [
-      svg(value === level ? "path.level" : "path.grid", { d: `M${left},${y(value)}H${width - right}` }),
-      svg("text.tick", compact(value), percent && "%", { x: left - 7, y: y(value) + 4, "text-anchor": "end" }),
+      svg(value === level ? "path.level" : "path.grid", {
+        d: `M${left},${y(value)}H${width - right}`,
+      }),
+      svg("text.tick", compact(value), percent && "%", {
+        x: left - 7,
+        y: y(value) + 4,
+        "text-anchor": "end",
+      }),
     ]),
     ticks(end, Math.max(width / 75, 2))
       .filter((n) => n <= end)
-      .map((n) => svg("text.tick", compact(n), { x: x(n), y: height - 5, "text-anchor": "middle" })),
+      .map((n) =>
+        svg("text.tick", compact(n), { x: x(n), y: height - 5, "text-anchor": "middle" }),
+      ),
     svg("path.area", { d: `${line}V${y(0)}H${x(points[0][0])}Z` }),
     svg("path.line", { d: line }),
     sampled && points.map(([n, value]) => svg("circle.dot", { cx: x(n), cy: y(value), r: 2 })),

@@ -37,7 +37,14 @@ function evidence(lines) {
   const space = facts.separator;
   const rows = lines.map(([label, before, point, after]) => [
     html("span.place", label),
-    html("bdi.phrase", before, point && before && space, point && html("mark", point), after && (point || before) && space, after),
+    html(
+      "bdi.phrase",
+      before,
+      point && before && space,
+      point && html("mark", point),
+      after && (point || before) && space,
+      after,
+    ),
   ]);
   return html("div.evidence", rows);
 }
@@ -46,7 +53,12 @@ function evidence(lines) {
 // parts, and rows of which a whole part matches come first.
 function searchable({ rows, text, draw, label, page, controls = [], keep = () => true }) {
   const texts = rows.map((row) => `\n${text(row).toLowerCase()}\n`);
-  const box = html("input", { type: "search", placeholder: label, "aria-label": label, oninput: restart });
+  const box = html("input", {
+    type: "search",
+    placeholder: label,
+    "aria-label": label,
+    oninput: restart,
+  });
   const [list, status] = [html("div.list"), html("span.note", { role: "status" })];
   const more = html("button.more", "Show more", { onclick: extend });
   let found, query;
@@ -62,7 +74,9 @@ function searchable({ rows, text, draw, label, page, controls = [], keep = () =>
 
   function extend() {
     const start = list.children.length;
-    list.append(...found.slice(start, start + (start ? 5 : 1) * page).map((row) => draw(row, query)));
+    list.append(
+      ...found.slice(start, start + (start ? 5 : 1) * page).map((row) => draw(row, query)),
+    );
     more.hidden = list.children.length === found.length;
   }
 

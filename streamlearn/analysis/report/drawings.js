@@ -7,7 +7,8 @@ function textWidth(text, size) {
   return ruler.measureText(text).width;
 }
 
-const abridged = (text, room) => ([...text].length > room ? [...text].slice(0, room - 1).join("") + "…" : text);
+const abridged = (text, room) =>
+  [...text].length > room ? [...text].slice(0, room - 1).join("") + "…" : text;
 
 // Nodes are {label, span} with each before those inside it. The first spans all the tokens.
 function tree(tokens, nodes) {
@@ -15,7 +16,7 @@ function tree(tokens, nodes) {
   function grow() {
     const node = nodes[next++];
     const children = [];
-    for (let [at, stop] = node.span; ; ) {
+    for (let [at, stop] = node.span; ;) {
       const inner = nodes[next]?.span;
       if (inner && inner[0] === at && inner[1] <= stop) {
         children.push(grow());
@@ -26,7 +27,10 @@ function tree(tokens, nodes) {
       } else break;
     }
     const label = abridged(node.label || "∅", node === nodes[0] ? 90 : 36);
-    const [own, below] = [textWidth(label, 15) + 22 + 18 * !!node.step, children.reduce((sum, child) => sum + child.width, 0)];
+    const [own, below] = [
+      textWidth(label, 15) + 22 + 18 * !!node.step,
+      children.reduce((sum, child) => sum + child.width, 0),
+    ];
     const height = 1 + Math.max(0, ...children.map((child) => child.height));
     return { ...node, label, children, own, below, width: Math.max(own + 10, below), height };
   }
@@ -48,8 +52,15 @@ function tree(tokens, nodes) {
       at += child.width;
     }
     labels.push(
-      svg(node === root ? "rect.node.root" : "rect.node", { x: x - node.own / 2, y: y(node) - 14, width: node.own, height: 27, rx: 7 }),
-      node.step && svg("text.step", String(node.step), { x: x - node.own / 2 + 14, y: y(node) + 4 }),
+      svg(node === root ? "rect.node.root" : "rect.node", {
+        x: x - node.own / 2,
+        y: y(node) - 14,
+        width: node.own,
+        height: 27,
+        rx: 7,
+      }),
+      node.step &&
+        svg("text.step", String(node.step), { x: x - node.own / 2 + 14, y: y(node) + 4 }),
       svg("text.label", node.label, { x: x + 9 * !!node.step, y: y(node) + 5 }),
     );
     return x;
@@ -71,14 +82,20 @@ function arcs({ words, heads, arcs, rules }) {
   const span = ([head, dependent]) => [Math.min(head, dependent), Math.max(head, dependent)];
   const levels = new Map();
   for (const arc of arcs.toSorted((a, b) => Math.abs(a[0] - a[1]) - Math.abs(b[0] - b[1]))) {
-    const under = [...levels].filter(([other]) => span(other)[0] >= span(arc)[0] && span(other)[1] <= span(arc)[1]);
+    const under = [...levels].filter(
+      ([other]) => span(other)[0] >= span(arc)[0] && span(other)[1] <= span(arc)[1],
+    );
     levels.set(arc, 1 + Math.max(0, ...under.map(([, level]) => level)));
   }
   const base = (Math.max(0, ...levels.values()) + 1) * rise + 4;
   const tip = (x) => svg("path.tip", { d: `M${x},${base + 2}l-4,-9h8z` });
   const lines = [...levels].map(([[head, dependent], level]) => {
     const way = Math.sign(dependent - head);
-    const [from, to, top] = [centres[head] + way * (5 + 9 / level), centres[dependent], base - level * rise];
+    const [from, to, top] = [
+      centres[head] + way * (5 + 9 / level),
+      centres[dependent],
+      base - level * rise,
+    ];
     const d = `M${from},${base}V${top + 12}q0,-12 ${12 * way},-12H${to - 12 * way}q${12 * way},0 ${12 * way},12V${base - 4}`;
     return [svg("path.edge.fresh.arc", { d }), tip(to)];
   });
@@ -87,7 +104,12 @@ function arcs({ words, heads, arcs, rules }) {
     svg("text.word", word, { x: centres[index + 1], y: base + 22 }),
     svg("text.step", names.get(index + 1) ?? "", { x: centres[index + 1], y: base + 42 }),
   ]);
-  return picture(width, base + 52, [svg("path.edge.fresh", { d: `M${root},4V${base - 4}` }), tip(root), lines], labels);
+  return picture(
+    width,
+    base + 52,
+    [svg("path.edge.fresh", { d: `M${root},4V${base - 4}` }), tip(root), lines],
+    labels,
+  );
 }
 
 // Each word over others of its class, and between them the joints: the thicker the stronger.
@@ -103,7 +125,13 @@ function joints({ tokens, word_classes, joints }) {
     const middle = x + gap + width / 2;
     parts.push(
       joint(at, x),
-      svg("rect.node", { x: x + gap, y: 2, width, height: 36 + 20 * mates.length + 4 * !!mates.length, rx: 7 }),
+      svg("rect.node", {
+        x: x + gap,
+        y: 2,
+        width,
+        height: 36 + 20 * mates.length + 4 * !!mates.length,
+        rx: 7,
+      }),
       svg("text.word", token, { x: middle, y: 26 }),
       mates.map((mate, row) => svg("text.label.mate", mate, { x: middle, y: 50 + 20 * row })),
     );
@@ -113,7 +141,17 @@ function joints({ tokens, word_classes, joints }) {
 }
 
 function picture(width, height, ...parts) {
-  const drawing = svg("svg", { width, height, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The derivation" }, parts);
+  const drawing = svg(
+    "svg",
+    {
+      width,
+      height,
+      viewBox: `0 0 ${width} ${height}`,
+      role: "img",
+      "aria-label": "The derivation",
+    },
+    parts,
+  );
   drawing.style.minWidth = `${0.72 * width}px`; // it shrinks a little before it scrolls
   return html("div.picture", drawing);
 }
@@ -121,13 +159,33 @@ function picture(width, height, ...parts) {
 const cited = (source) => (source.n ? `#${source.n}` : `answer ${source.answer}`);
 
 function chain(links) {
-  const pair = (link) => evidence(link.inputs.map((input, side) => [cited(input), link.before, side ? link.to : link.from, link.after]));
+  const pair = (link) =>
+    evidence(
+      link.inputs.map((input, side) => [
+        cited(input),
+        link.before,
+        side ? link.to : link.from,
+        link.after,
+      ]),
+    );
   if (links.length <= 3) return links.map(pair);
-  return [pair(links[0]), html("details", html("summary", `${links.length - 2} more pairs`), links.slice(1, -1).map(pair)), pair(links.at(-1))];
+  return [
+    pair(links[0]),
+    html(
+      "details",
+      html("summary", `${links.length - 2} more pairs`),
+      links.slice(1, -1).map(pair),
+    ),
+    pair(links.at(-1)),
+  ];
 }
 
 function table(head, rows) {
-  const row = (tag) => (cells) => html("tr", cells.map((cell) => html(tag, cell)));
+  const row = (tag) => (cells) =>
+    html(
+      "tr",
+      cells.map((cell) => html(tag, cell)),
+    );
   return html("div.scrolls", html("table", row("th")(head), rows.map(row("td"))));
 }
 
@@ -135,27 +193,60 @@ function table(head, rows) {
 function explanation(why) {
   if (why.heads) {
     const rules = why.rules ?? [];
-    const rows = rules.map((rule) => [html("code", rule.rule), rule.from && evidence([[cited(rule.from), rule.from.tree, "", ""]])]);
+    const rows = rules.map((rule) => [
+      html("code", rule.rule),
+      rule.from && evidence([[cited(rule.from), rule.from.tree, "", ""]]),
+    ]);
     return [arcs({ ...why, rules }), table(["Rule", "First used by"], rows)];
   }
   const whole = [0, why.tokens.length];
   if (why.template) {
     const slots = why.slots.map((span) => ({ label: "any", span }));
     const lines = why.template.inputs.map((input) => [cited(input), input.sentence, "", ""]);
-    return [tree(why.tokens, [{ label: "template", span: whole }, ...slots]), html("div.reason", html("p", phrase(why.template.text), " was learned from lines such as"), evidence(lines))];
+    return [
+      tree(why.tokens, [{ label: "template", span: whole }, ...slots]),
+      html(
+        "div.reason",
+        html("p", phrase(why.template.text), " was learned from lines such as"),
+        evidence(lines),
+      ),
+    ];
   }
   if (why.joints) {
     const rows = why.joints.map(({ tokens, grade, seen, expected, example }) => [
-      phrase(`${tokens[0] || "(start)"} + ${tokens[1] || "(end)"}`), grade, number(seen), number(expected),
+      phrase(`${tokens[0] || "(start)"} + ${tokens[1] || "(end)"}`),
+      grade,
+      number(seen),
+      number(expected),
       example && [phrase(example.phrase), html("span.place", ` in ${cited(example)}`)],
     ]);
     return [joints(why), table(["Joint", "Grade", "Seen", "By chance", "For example"], rows)];
   }
   if (!why.start) return html("p.empty", "Finding its derivation would take too long.");
   const steps = why.substitutions;
-  const nodes = steps.map((step, index) => ({ label: step.from, span: step.span, step: index + 1 }));
+  const nodes = steps.map((step, index) => ({
+    label: step.from,
+    span: step.span,
+    step: index + 1,
+  }));
   const reasons = steps.map((step, index) =>
-    html("div.reason", html("p", html("span.step", String(index + 1)), phrase(step.to), " can stand for ", phrase(step.from)), chain(step.chain)),
+    html(
+      "div.reason",
+      html(
+        "p",
+        html("span.step", String(index + 1)),
+        phrase(step.to),
+        " can stand for ",
+        phrase(step.from),
+      ),
+      chain(step.chain),
+    ),
   );
-  return [tree(why.tokens, [{ label: `${cited(why.start)}  ${why.start.sentence}`, span: whole }, ...nodes]), html("div.reasons", reasons)];
+  return [
+    tree(why.tokens, [
+      { label: `${cited(why.start)}  ${why.start.sentence}`, span: whole },
+      ...nodes,
+    ]),
+    html("div.reasons", reasons),
+  ];
 }

@@ -91,10 +91,10 @@ def _readings(subject: Subject, past: History) -> list[Reading]:
     return readings + [one._replace(n=past.count) for one in readings[-1:] if one.n < past.count]
 
 
-def _plainness(answer: Facts) -> tuple[int, int]:
+def _plainness(answer: Facts) -> tuple[int, int, int]:
     """The first drawing is to show a few substitutions, with direct evidence."""
     steps = answer.get("substitutions", [])
-    return abs(len(steps) - 2), sum(len(step["chain"]) for step in steps)
+    return abs(len(steps) - 2), sum(len(step["chain"]) for step in steps), len(answer["tokens"])
 
 
 def _notice(event: Facts) -> Facts:
