@@ -5,11 +5,17 @@ are compiled as one unit, named after the one that no other imports. That lets t
 and inline each other's calls, with no declaration files to keep in step.
 """
 
+import os
 import re
+import shlex
+import shutil
+import sys
+import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
 
 BUILD = Path("build/cython")
 SIBLING = re.compile(r"^from \.(\w+) import .*$", re.MULTILINE)
@@ -51,8 +57,25 @@ def extension(path: Path) -> Extension:
     return Extension(name, [str(source)], extra_compile_args=["-O3", "-g0"])
 
 
+class Build(build_ext):
+    """Name what is missing, which the compiler's own errors do not."""
+
+    def run(self) -> None:
+        compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc")[0]
+        if not shutil.which(compiler):
+            sys.exit(
+                f"streamlearn needs a C compiler, and there is no {compiler!r}. Install one"
+                " (Debian: apt install gcc), or name yours with CC."
+            )
+        if not Path(sysconfig.get_path("include"), "Python.h").exists():
+            sys.exit("streamlearn needs Python's C headers (Debian: apt install python3-dev).")
+        self.parallel = True
+        super().run()
+
+
 taken_in = {part for path in hot for part in parts(path)[:-1]}
 setup(
+    cmdclass={"build_ext": Build},
     packages=[*find_packages(include=["streamlearn*"]), "streamlearn.config"],
     package_dir={"streamlearn.config": "config"},
     package_data={"": ["py.typed", "*.toml", "*.service", "*.html", "*.css", "*.js"]},

@@ -4,8 +4,6 @@ import os
 import signal
 import sys
 from importlib import import_module
-from importlib.machinery import EXTENSION_SUFFIXES
-from importlib.util import find_spec
 from typing import Any, NoReturn
 
 import click
@@ -99,9 +97,11 @@ def _fail(message: str) -> NoReturn:
 
 def _print_version(ctx: click.Context, _option: click.Parameter, wanted: bool) -> None:
     if wanted:
-        engine = find_spec("streamlearn.sgl.engine.native")
-        compiled = engine and (engine.origin or "").endswith(tuple(EXTENSION_SUFFIXES))
-        how = "compiled engine" if compiled else "engine not built; install the package with pip"
+        try:
+            import_module("streamlearn.sgl.engine")
+            how = "compiled engine"
+        except StreamlearnError as error:
+            how = str(error)
         click.echo(f"streamlearn {__version__} ({how})")
         ctx.exit()
 
