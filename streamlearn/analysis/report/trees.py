@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice
 
 from streamlearn.analysis.report.classes import CLASSES, MEMBERS, Line
 from streamlearn.analysis.report.history import History, tiles
@@ -66,14 +66,14 @@ def _largest_states(state: State, version: int) -> Iterator[int]:
     targets: dict[Shape, int] = {}
     sizes = Counter[int]()
     with state.journal() as journal:
-        notes = (note for _, note in journal.notes(HYPOTHESIS))
-        for _, transitions, *_ in takewhile(lambda note: note[0] <= version, notes):
-            for shape, target in transitions:
-                sizes[targets.get(shape, NO_STATE)] -= 1
-                sizes[target] += 1
-                targets[shape] = target
-            sizes[NO_STATE] = 0
-            yield max(sizes.values())
+        revisions = [note[1] for _, note in journal.notes(HYPOTHESIS) if note[0] <= version]
+    for transitions in revisions:
+        for shape, target in transitions:
+            sizes[targets.get(shape, NO_STATE)] -= 1
+            sizes[target] += 1
+            targets[shape] = target
+        sizes[NO_STATE] = 0
+        yield max(sizes.values())
 
 
 def _classes(subject: TreeSubject) -> Facts:
