@@ -64,8 +64,8 @@ def test_long_sentences_that_differ_in_the_middle_need_room_for_their_rules():
     one = [f"w{place}" for place in range(300)]
     learner = Learner()
     middle, end = [*one[:150], "other", *one[151:]], [*one[:-1], "other"]
-    assert len(learner.learn_many([one, middle], room=30 << 20).numbers) == 1
-    assert len(learner.learn_many([end], room=30 << 20).numbers) == 1
+    assert len(learner.learn_many([one, middle], room=70 << 20).numbers) == 1
+    assert len(learner.learn_many([end], room=70 << 20).numbers) == 1
 
 
 @pytest.mark.parametrize("letters", ["ab", "abdefghi"])

@@ -13,10 +13,11 @@ import cython
 
 from .chart import NO, YES
 from .contexts import Contexts
+from .debt import Debt
 from .graph import Graph, Union
 from .joints import Joints
 from .recogniser import Recogniser
-from .sample import Cost, Sample
+from .sample import Sample
 from .vector import Done, Vector
 from .vocabulary import Vocabulary
 
@@ -38,8 +39,6 @@ Fold: Any = cython.struct(
     largest=Union[3],
 )
 
-BYTES_PER_NODE = cython.declare(cython.int, 176)  # with its share of contexts and rules
-BYTES_PER_RULE = cython.declare(cython.int, 64)
 BYTES_PER_WORD = cython.declare(cython.int, 160)
 
 
@@ -54,7 +53,7 @@ class Loop:
     cautious: cython.bint
     joints: Joints  # only if cautious
     folded: cython.int
-    owed: Cost  # for the pending sentences
+    debt: Debt
     numbers: Vector  # for each sentence of the last batch, its number in the sample less one
     folds: Vector  # those of the last batch
 
@@ -62,6 +61,7 @@ class Loop:
         self.cautious = caution > 0
         self.vocabulary = Vocabulary(1, 1) if caution else Vocabulary(k, l)
         self.sample = Sample()
+        self.debt = Debt(self.sample)
         self.graph = Graph(self.sample.text)
         self.contexts = Contexts(self.graph, k, l)
         self.recogniser = Recogniser(self.graph.rules, work_limit)
@@ -82,12 +82,8 @@ class Loop:
             length = ends[index + 1] - ends[index]
             sentence = self.sample.find(tokens, length)
             if not sentence:
-                cost = self.sample.cost(tokens, length)
-                # Sentences that are alike enough to be accepted share most of their rules.
-                owed = Cost(self.owed.nodes + cost.nodes, max(self.owed.rules, cost.rules))
-                if self.memory() + self.debt(owed) > room:
+                if not self.admit(tokens, length, room - self.memory()):
                     break
-                self.owed = owed
                 verdict = self.check(tokens, length) if checked else ACCEPTED
                 sentence = self.sample.add(tokens, length)
                 if verdict != ACCEPTED:
@@ -148,7 +144,7 @@ class Loop:
             end, length = self.sample.ends.ints()[self.folded], self.sample.length(self.folded)
             self.contexts.add(self.folded, self.graph.add_sentence(end, length))
         self.graph.rebuild()
-        self.owed = Cost(0, 0)
+        self.debt.clear()
         fold.folded, fold.merged = self.folded, self.graph.forest.count - edges
         for rank in range(3):
             fold.largest[rank] = self.graph.largest[rank]
@@ -182,10 +178,14 @@ class Loop:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def debt(self, owed: Cost) -> cython.longlong:
-        if self.cautious:
-            return self.joints.debt()
-        return owed.nodes * BYTES_PER_NODE + owed.rules * BYTES_PER_RULE
+    def owed(self) -> cython.longlong:
+        return self.joints.debt() if self.cautious else self.debt.total()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def admit(self, tokens: cython.p_int, length: cython.int, room: cython.longlong) -> cython.bint:
+        return self.owed() <= room if self.cautious else self.debt.admit(tokens, length, room)
 
     @cython.cfunc
     def vectors(self) -> dict[str, Vector]:
@@ -197,6 +197,7 @@ class Loop:
             **self.graph.substrings.nodes.vectors("nodes"),
             **self.graph.rules.pairs.vectors("pairs"),
             **self.graph.rules.rules.vectors("rules"),
+            "debt": self.debt.saved,
             "symbols": self.graph.rules.symbols,
             "members": self.graph.members,
             "lexicon": self.graph.lexicon,

@@ -17,7 +17,7 @@ from .view import GraphView
 from .vocabulary import END
 
 # Raise this whenever the meaning of a record changes, so that older checkpoints are not loaded.
-LAYOUT = 3
+LAYOUT = 4
 __all__ = ["Engine", "GraphView", "Joints"]
 
 REASONS: Any = (None, *Reason)
@@ -41,7 +41,7 @@ class Engine:
             self.loop.sample.size(),
             self.loop.folded,
             self.loop.memory(),
-            self.loop.debt(self.loop.owed),
+            self.loop.owed(),
         )
 
     def limit_work(self, steps: int) -> None:
@@ -154,7 +154,7 @@ class Engine:
 
     def dump(self) -> dict[str, memoryview]:
         loop = self.loop
-        counts = [self.version, self.count, loop.folded, loop.owed.nodes, loop.owed.rules]
+        counts = [self.version, self.count, loop.folded]
         facts = msgpack.packb([self.layout(), counts, loop.vocabulary.words[END + 1 :]])
         return {name: memoryview(part) for name, part in {"facts": facts, **loop.vectors()}.items()}
 
@@ -163,8 +163,7 @@ class Engine:
         layout, counts, words = msgpack.unpackb(parts["facts"])
         if layout != self.layout():
             raise ValueError("the dump has another layout")
-        self.version, self.count, self.loop.folded = counts[:3]
-        self.loop.owed.nodes, self.loop.owed.rules = counts[3:]
+        self.version, self.count, self.loop.folded = counts
         for word in words:
             self.loop.vocabulary.add(word)
         vector: Vector

@@ -2,11 +2,6 @@
 
 Sentences are numbered from 1 as they first arrive. They are found again through a trie of
 prefixes that goes only as deep as it takes to tell them apart.
-
-That depth also tells what folding a sentence will cost. A substring can share a context only if
-what stands before it is a shared prefix, so each shared prefix adds at most one node to the graph
-for each token that follows it. Rules are about as many as nodes, except when two long sentences
-differ only in the middle: each pair of nested substrings round that place then has a rule.
 """
 
 from typing import Any
@@ -22,7 +17,6 @@ Branch: Any = cython.struct(
     token=cython.int,
     sentence=cython.int,  # the first to go this way; negative once another has
 )
-Cost: Any = cython.struct(nodes=cython.longlong, rules=cython.longlong)
 
 
 @cython.final
@@ -104,29 +98,14 @@ class Sample:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def cost(self, tokens: cython.p_int, length: cython.int) -> Cost:
-        """What folding a sentence that `find` does not know may add to the graph."""
-        rival = self.nearest(tokens, length)
-        if not rival:
-            return Cost(length, 0)
-        other, size = self.tokens(rival), self.length(rival)
-        before: cython.longlong = 0
-        after: cython.longlong = 0
-        while before < min(length, size) and tokens[before] == other[before]:
-            before += 1
-        while before + after < min(length, size):
-            if tokens[length - 1 - after] != other[size - 1 - after]:
-                break
-            after += 1
-        nodes = (before + 1) * (2 * length - before) // 2
-        # The rival is taken up again from where it was alone.
+    def shared(self, tokens: cython.p_int, length: cython.int) -> cython.int:
+        """How many of these tokens, from the first, two or more sentences start with."""
         branch: cython.int = 0
-        for depth in range(before):
-            if not depth or branch:
-                branch = self.trie.find(branch, tokens[depth])
+        for depth in range(length):
+            branch = self.trie.find(branch, tokens[depth])
             if self.branch(branch).sentence >= 0:
-                nodes += size - depth - 1
-        return Cost(nodes, before * before * after // 2)
+                return depth
+        return length
 
     @cython.cfunc
     @cython.nogil
