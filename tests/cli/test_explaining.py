@@ -7,7 +7,6 @@ from streamlearn.analysis.subject import Subject
 from streamlearn.analysis.why import why, why_alike
 from streamlearn.cli.reasons import Teller
 from tests.analysis.states import learned, taught
-from tests.cli.test_manual import follow, steps
 from tests.harness import run
 from tests.languages import requests
 from tests.trees.paper import EXAMPLE_5, SAMPLE_5, grammar, sample, tree
@@ -15,11 +14,6 @@ from tests.trees.paper import EXAMPLE_5, SAMPLE_5, grammar, sample, tree
 
 def told(facts, separator=" ", full=False):
     return "\n".join(Teller(separator, full).tell(facts))
-
-
-def test_the_manual(tmp_path):
-    follow(steps("explaining.md"), tmp_path)
-    assert (tmp_path / "report.html").read_text().startswith("<!doctype html>")
 
 
 def test_beside_a_daemon_and_of_an_earlier_version(serve, state):

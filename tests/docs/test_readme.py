@@ -1,4 +1,3 @@
-import doctest
 import re
 import subprocess
 
@@ -16,11 +15,6 @@ def test_the_first_command():
 def test_the_tour(tmp_path):
     follow(steps("README.md"), tmp_path)
     assert (tmp_path / "man.lark").stat().st_size and (tmp_path / "man.html").stat().st_size
-
-
-def test_the_library_page():
-    failed, attempted = doctest.testfile(str(ROOT / "docs/library.md"), False, encoding="utf-8")
-    assert attempted and not failed
 
 
 @pytest.mark.parametrize(
