@@ -7,9 +7,9 @@ from streamlearn.analysis.prefixes import beginning
 from streamlearn.analysis.subject import Facts, Subject
 from streamlearn.grammar.table import END_MARK, MARKS, START_MARK, Phrase
 from streamlearn.sgl.changes import Reason
-from streamlearn.sgl.open_learner import OpenLearner
-from streamlearn.sgl.template_rules import WORD
-from streamlearn.sgl.templates import ANY
+from streamlearn.sgl.open_classes.learner import OpenLearner
+from streamlearn.sgl.open_classes.rules import WORD
+from streamlearn.sgl.open_classes.templates import ANY
 
 SHOWN = 8  # of the tokens that could have come
 REPAIRS = 3

@@ -8,9 +8,9 @@ from streamlearn.analysis import cautious, faults
 from streamlearn.analysis.derivations import derive
 from streamlearn.analysis.subject import Facts, Subject, unmarked
 from streamlearn.grammar.table import Phrase
-from streamlearn.sgl.open_learner import OpenLearner
-from streamlearn.sgl.template_rules import WORD
-from streamlearn.sgl.templates import ANY
+from streamlearn.sgl.open_classes.learner import OpenLearner
+from streamlearn.sgl.open_classes.rules import WORD
+from streamlearn.sgl.open_classes.templates import ANY
 
 EXAMPLES = 5
 SURROUNDINGS = 3  # in which two phrases share a class, with k + l > 0

@@ -5,10 +5,10 @@ from typing import Any
 
 from streamlearn.settings import Settings
 from streamlearn.sgl.learner import Learner
-from streamlearn.sgl.looks import log_looks, plain_looks
-from streamlearn.sgl.open_learner import OpenLearner
-from streamlearn.sgl.slots import Slots
-from streamlearn.sgl.templates import ANY, Templates
+from streamlearn.sgl.open_classes.learner import OpenLearner
+from streamlearn.sgl.open_classes.looks import log_looks, plain_looks
+from streamlearn.sgl.open_classes.slots import Slots
+from streamlearn.sgl.open_classes.templates import ANY, Templates
 from streamlearn.text.masks import placeholders
 from streamlearn.text.tokens import WORDS
 

@@ -7,7 +7,7 @@ import pytest
 
 from streamlearn.settings import Settings
 from streamlearn.sgl.learner import Learner
-from streamlearn.sgl.templates import ANY, Templates
+from streamlearn.sgl.open_classes.templates import ANY, Templates
 from streamlearn.store.open_classes import with_open_classes
 from streamlearn.store.versions import new_learner
 from streamlearn.text.tokens import WORDS, tokenizer

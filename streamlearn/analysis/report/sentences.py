@@ -12,7 +12,7 @@ from streamlearn.analysis.why import why
 from streamlearn.grammar.export import plain
 from streamlearn.grammar.table import Phrase
 from streamlearn.sgl.near_misses import Reading, measure
-from streamlearn.sgl.open_learner import OpenLearner
+from streamlearn.sgl.open_classes.learner import OpenLearner
 from streamlearn.store import gauge
 from streamlearn.store.state import State
 from streamlearn.store.versions import new_learner

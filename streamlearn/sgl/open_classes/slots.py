@@ -23,8 +23,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from streamlearn.grammar.table import Phrase
-from streamlearn.sgl.looks import Look
-from streamlearn.sgl.templates import ANY, JOINERS, Templates
+from streamlearn.sgl.open_classes.looks import Look
+from streamlearn.sgl.open_classes.templates import ANY, JOINERS, Templates
 
 # A draft is compared with this many times `enough` of the latest that share a word and its place.
 NEIGHBOURS = 6

@@ -24,7 +24,7 @@ from streamlearn.grammar.table import Phrase
 from streamlearn.sgl.changes import Change, Lesson, Reason
 from streamlearn.sgl.evidence import Substitution
 from streamlearn.sgl.learner import Learner
-from streamlearn.sgl.slots import Slots
+from streamlearn.sgl.open_classes.slots import Slots
 
 if TYPE_CHECKING:
     from streamlearn.grammar.cfg import Grammar
@@ -106,7 +106,7 @@ class OpenLearner(Learner):
             return self._published(Change(self.version, self.count, (), Reason.BATCH, (), 0, (), 0))
 
     def grammar(self, *, raw: bool = False) -> Grammar:
-        from streamlearn.sgl.template_rules import with_templates
+        from streamlearn.sgl.open_classes.rules import with_templates
 
         with self._own_turn:
             return with_templates(super().grammar(raw=raw), self.templates)

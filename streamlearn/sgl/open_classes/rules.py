@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from streamlearn.grammar.cfg import Body, Grammar, Nonterminal, Pattern, substitute, token_of
 from streamlearn.grammar.table import Phrase
-from streamlearn.sgl.templates import ANY, JOINERS, Templates
+from streamlearn.sgl.open_classes.templates import ANY, JOINERS, Templates
 
 WORD = "<word>"  # stands for any word where there are no patterns
 
