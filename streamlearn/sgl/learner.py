@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.table import Phrase, RuleTable
+from streamlearn.sgl.cautious import WordClasses
 from streamlearn.sgl.changes import Change, Lesson, Reason
 from streamlearn.sgl.engine.native import Engine, GraphView
-from streamlearn.sgl.word_classes import WordClasses
 
 if TYPE_CHECKING:
     from streamlearn.grammar.cfg import Grammar

@@ -5,10 +5,10 @@ import pytest
 
 from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.table import END_MARK, START_MARK
+from streamlearn.sgl.cautious import Grade
 from streamlearn.sgl.changes import Reason
 from streamlearn.sgl.learner import Learner
 from streamlearn.sgl.near_misses import near_misses
-from streamlearn.sgl.word_classes import Grade
 from tests.cautious_reference import PlainCautious, plain_cautious
 from tests.languages import orders, requests
 from tests.sgl.streams import probes, random_stream
