@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import islice, product
 
-from streamlearn.analysis import cautious, faults
+from streamlearn.analysis import cautious, rejections
 from streamlearn.analysis.derivations import derive
 from streamlearn.analysis.subject import Facts, Subject, unmarked
 from streamlearn.grammar.table import Phrase
@@ -29,7 +29,7 @@ def why(subject: Subject, sentence: Phrase) -> Facts:
     if learner.caution:
         facts |= cautious.joints(subject, sentence)
     if reason:
-        return facts | faults.fault(subject, sentence, reason, facts.get("joints"))
+        return facts | rejections.fault(subject, sentence, reason, facts.get("joints"))
     if isinstance(learner, OpenLearner) and (template := learner.template(sentence)):
         # What the template does not spell out is in its slots; neighbouring ones count as one.
         blocks = SequenceMatcher(None, template, sentence, autojunk=False).get_opcodes()

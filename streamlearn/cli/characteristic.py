@@ -13,7 +13,7 @@ from streamlearn.settings import Settings
 from streamlearn.text import nltk
 from streamlearn.text.files import STDIN, check_paths, numbered_lines, source_name
 from streamlearn.text.tokens import SPLITTERS, separator
-from streamlearn.text.words import abridged
+from streamlearn.text.tree_words import abridged
 
 
 @click.command()

@@ -91,14 +91,14 @@ def typing(settings: Settings) -> "Typing":
 
 
 def _print_reductions(state: "State", version: int | None, as_json: bool) -> None:
-    from streamlearn.grammar.export import reductions
+    from streamlearn.grammar.export import reduction_system
     from streamlearn.store.grammars import open_reductions
 
     system = open_reductions(state, version)
     if as_json:
         write_json([{"event": "reductions", "axiom": system.axiom, "rules": system.rules}])
     else:
-        _write_exactly(list(reductions.write(system, separator(state.settings))))
+        _write_exactly(list(reduction_system.write(system, separator(state.settings))))
 
 
 def _write_exactly(lines: list[str]) -> None:

@@ -15,8 +15,8 @@ from streamlearn.cli.options import (
     with_settings,
 )
 from streamlearn.cli.render import write_json, write_lines
-from streamlearn.grammar.export.reductions import ARROW, spell
-from streamlearn.grammar.reductions import Outcome
+from streamlearn.grammar.export.reduction_system import ARROW, spell
+from streamlearn.grammar.reduction_system import Outcome
 from streamlearn.store.grammars import open_reductions
 from streamlearn.store.kinds import notation
 from streamlearn.text.files import check_paths, read_texts, source_name
@@ -24,7 +24,7 @@ from streamlearn.text.notation import TextReader
 from streamlearn.text.tokens import separator
 
 if TYPE_CHECKING:
-    from streamlearn.grammar.reductions import Reduction
+    from streamlearn.grammar.reduction_system import Reduction
 
 
 @click.command()

@@ -12,7 +12,7 @@ from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.sources import Stop
 from streamlearn.errors import StreamlearnError
 from streamlearn.settings import DEFAULTS, Settings
-from streamlearn.text.words import abridged
+from streamlearn.text.tree_words import abridged
 from streamlearn.trees.tree import Tree
 
 

@@ -9,8 +9,8 @@ from typing import Any, BinaryIO, TypeVar
 from weakref import WeakKeyDictionary
 
 from streamlearn import __version__, protocol
-from streamlearn.daemon.changes import Changes, taken
 from streamlearn.daemon.connection import Connection, Handler
+from streamlearn.daemon.followers import Changes, taken
 from streamlearn.daemon.pipeline import Outcome, Pipeline, Resend
 from streamlearn.daemon.service import Service, whole_number
 from streamlearn.diagnostics import Refusals

@@ -15,8 +15,8 @@ from time import monotonic
 from typing import Any
 
 from streamlearn import diagnostics
-from streamlearn.daemon.changes import Changes, taken
 from streamlearn.daemon.clients import Clients
+from streamlearn.daemon.followers import Changes, taken
 from streamlearn.daemon.listeners import BACKLOG, Listener, daemon_token
 from streamlearn.daemon.methods import CommonMethods
 from streamlearn.daemon.outlet import PATIENCE, Outlet
@@ -38,7 +38,7 @@ OPEN_FILES = 16  # regular files that are read at once
 def own_services(state: State, pipeline: Pipeline) -> list[Service]:
     """What this kind of learner adds to the common methods. This is called on the event loop."""
     if state.settings.trees:
-        from streamlearn.daemon.oracles import OracleMethods
+        from streamlearn.daemon.oracle_methods import OracleMethods
 
         return [OracleMethods(state.settings, pipeline)]
     return []

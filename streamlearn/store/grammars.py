@@ -7,7 +7,7 @@ from streamlearn.grammar.cfg import Grammar
 from streamlearn.store.state import State
 
 if TYPE_CHECKING:
-    from streamlearn.grammar.reductions import ReductionSystem
+    from streamlearn.grammar.reduction_system import ReductionSystem
     from streamlearn.store.model import Model
 
 
@@ -37,7 +37,7 @@ def open_grammar(state: State, version: int | None = None, raw: bool = False) ->
 
 
 def open_reductions(state: State, version: int | None = None) -> "ReductionSystem":
-    from streamlearn.grammar.reductions import ReductionSystem
+    from streamlearn.grammar.reduction_system import ReductionSystem
     from streamlearn.store.versions import open_learner
 
     settings = state.settings

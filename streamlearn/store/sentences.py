@@ -18,7 +18,7 @@ from streamlearn.store.open_classes import snapshot_fields
 from streamlearn.store.snapshots import column
 from streamlearn.store.state import State
 from streamlearn.store.versions import WITHDRAWN, Rebuilt, new_learner, rebuild
-from streamlearn.text.spacing import log_text
+from streamlearn.text.log_text import log_text
 from streamlearn.text.tokens import separator
 
 

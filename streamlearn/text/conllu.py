@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from streamlearn.text.notation import BlockError
-from streamlearn.text.words import abridged
+from streamlearn.text.tree_words import abridged
 from streamlearn.trees.tree import Tree
 
 COLUMNS = 10

@@ -12,7 +12,7 @@ import re
 from collections.abc import Container, Iterable
 
 from streamlearn.errors import InputError
-from streamlearn.text.words import QUOTED, abridged, quoted, unquoted
+from streamlearn.text.tree_words import QUOTED, abridged, quoted, unquoted
 from streamlearn.trees.ldg import DependencyGrammar, Rule
 
 ARROWS = ("->", "→")

@@ -5,8 +5,8 @@ import pytest
 from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.settings import Settings
 from streamlearn.text import regexes
+from streamlearn.text.log_text import log_text
 from streamlearn.text.notation import sentence_notation
-from streamlearn.text.spacing import log_text
 
 
 def parser(**settings):

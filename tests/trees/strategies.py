@@ -4,7 +4,7 @@ from unicodedata import normalize
 
 from hypothesis import strategies as st
 
-from streamlearn.text.words import is_word
+from streamlearn.text.tree_words import is_word
 from streamlearn.trees.tree import Tree, checked
 
 AWKWARD = ["#", "_", "[", '"', "\\", "|", "->", "→", "S", "X1", "fragment:", "1", "a b", "\x1b[2J"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from streamlearn.grammar.export.common import quoted
-from streamlearn.grammar.reductions import ReductionSystem
+from streamlearn.grammar.reduction_system import ReductionSystem
 from streamlearn.grammar.table import Phrase
 
 ARROW = "→"

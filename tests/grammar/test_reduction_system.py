@@ -1,7 +1,7 @@
 import pytest
 
-from streamlearn.grammar.export.reductions import write
-from streamlearn.grammar.reductions import Outcome, ReductionSystem
+from streamlearn.grammar.export.reduction_system import write
+from streamlearn.grammar.reduction_system import Outcome, ReductionSystem
 from tests.grammar.languages import alphabet_of, learned, nested, palindromes, strings
 from tests.reference import PlainGrammar
 from tests.sgl.streams import random_stream

@@ -12,7 +12,7 @@ from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.service import Service, whole_number
 from streamlearn.protocol import Code, ProtocolError
 from streamlearn.settings import Settings
-from streamlearn.text.words import is_word
+from streamlearn.text.tree_words import is_word
 from streamlearn.trees.tree import Tree, checked
 
 MOST_QUERIES = 1024  # in one reply
