@@ -21,6 +21,7 @@ from streamlearn.grammar.generate import at_random, shortest_first
 from streamlearn.grammar.table import Phrase
 from streamlearn.store.state import State
 from streamlearn.text import brackets, ldg
+from streamlearn.text.tokens import can_be_typed
 from streamlearn.text.trees import tree_fields
 from streamlearn.trees.ldg import DependencyGrammar, Rule
 
@@ -182,8 +183,7 @@ class _Sentences:
         random = islice(at_random(grammar, Random(0), longest), GENERATED)
         seen = set()
         for sentence in chain(through, shortest, random):
-            # With --tokens chars no line gives one that has a space at either end.
-            if sentence not in seen and sentence[0].strip() and sentence[-1].strip():
+            if sentence not in seen and can_be_typed(sentence):
                 seen.add(sentence)
                 yield sentence
 

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from streamlearn.analysis.prefixes import beginning
 from streamlearn.analysis.subject import Facts, Subject
-from streamlearn.grammar.table import END_MARK, MARKS, START_MARK, Phrase
+from streamlearn.grammar.table import Phrase, padded, unmarked
 from streamlearn.sgl.changes import Reason
 from streamlearn.sgl.open_classes.learner import OpenLearner
 from streamlearn.sgl.open_classes.rules import WORD
@@ -25,7 +25,7 @@ def fault(
     if reason is Reason.UNDECIDED:
         return {"place": None}
     table = learner.rules()
-    known = [token for token in table.tokens if token not in MARKS]
+    known = list(unmarked(table.tokens))
     unknown = set(sentence).difference(known)
     place: int | None = None
     following: list[str] = []
@@ -33,7 +33,7 @@ def fault(
         place = next(at for at, joint in enumerate(joints) if joint["fault"])
     elif not unknown or isinstance(learner, OpenLearner):
         k, l = (1, 1) if learner.caution else (learner.k, learner.l)
-        if found := beginning(table, (START_MARK,) * k + sentence + (END_MARK,) * l):
+        if found := beginning(table, padded(sentence, k, l)):
             place, following = min(max(found.length - k, 0), len(sentence)), found.following
     if isinstance(learner, OpenLearner):
         # A slot takes a token that nobody has seen, so one is at fault only where it stops all.
@@ -42,7 +42,7 @@ def fault(
         unknown = set(sentence[place : place + 1]).difference(known)
     elif unknown:
         place = min(map(sentence.index, unknown))
-    following = [token for token in following if token not in MARKS]
+    following = list(unmarked(following))
     like = {
         token: get_close_matches(token, known, 3, 0.65) if rank < GUESSED else []
         for rank, token in enumerate(sorted(unknown, key=sentence.index))

@@ -13,7 +13,7 @@ from heapq import nsmallest
 from itertools import accumulate, cycle, filterfalse, pairwise
 from typing import NamedTuple
 
-from streamlearn.grammar.table import END_MARK, START_MARK, Phrase
+from streamlearn.grammar.table import Phrase, padded
 from streamlearn.sgl.evidence import Substitution
 from streamlearn.sgl.learner import Learner
 
@@ -60,7 +60,7 @@ class Sample:
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
 
     def sentence(self, number: int) -> Phrase:
-        return padded(self.learner, self.learner.sentence(number))
+        return padded(self.learner.sentence(number), self.learner.k, self.learner.l)
 
     def number(self, sentence: Phrase) -> int | None:
         return self._coded.get(self._code(sentence))
@@ -217,10 +217,6 @@ class Sample:
 
     def _decode(self, code: str) -> Phrase:
         return tuple(map(self._tokens.__getitem__, code))
-
-
-def padded(learner: Learner, sentence: Phrase) -> Phrase:
-    return (START_MARK,) * learner.k + sentence + (END_MARK,) * learner.l
 
 
 def _starting(lines: list[str], start: str) -> slice:

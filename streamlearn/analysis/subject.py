@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from streamlearn.analysis.sample import Link, Sample, padded
-from streamlearn.grammar.table import MARKS, Phrase
-from streamlearn.store.grammars import chosen_version
+from streamlearn.analysis.sample import Link, Sample
+from streamlearn.grammar.table import Phrase, padded, unmarked
 from streamlearn.store.state import State
 from streamlearn.store.versions import rebuild
 from streamlearn.text.tokens import separator
@@ -18,7 +17,7 @@ EFFORT = 2000  # steps for a check that may be given up, times the square of the
 
 class Subject:
     def __init__(self, state: State, version: int | None = None) -> None:
-        self.state, self.version = state, chosen_version(state, version)
+        self.state, self.version = state, state.chosen_version(version)
         self.learner, self.withdrawn, _ = rebuild(state, self.version)
         self.separator = separator(state.settings)
 
@@ -47,7 +46,7 @@ class Subject:
         return map(self.learner.sentence, range(self.learner.folded))
 
     def padded(self, sentence: Phrase) -> Phrase:
-        return padded(self.learner, sentence)
+        return padded(sentence, self.learner.k, self.learner.l)
 
     def text(self, phrase: Iterable[str]) -> str:
         return self.separator.join(unmarked(phrase))
@@ -77,7 +76,3 @@ class Subject:
         finally:
             learner.work_limit = limit
         return [None if reason == "undecided" else not reason for reason in reasons]
-
-
-def unmarked(phrase: Iterable[str]) -> Phrase:
-    return tuple([token for token in phrase if token not in MARKS])

@@ -6,8 +6,8 @@ from itertools import islice, product
 
 from streamlearn.analysis import cautious, rejections
 from streamlearn.analysis.derivations import derive
-from streamlearn.analysis.subject import Facts, Subject, unmarked
-from streamlearn.grammar.table import Phrase
+from streamlearn.analysis.subject import Facts, Subject
+from streamlearn.grammar.table import Phrase, unmarked
 from streamlearn.sgl.open_classes.learner import OpenLearner
 from streamlearn.sgl.open_classes.rules import WORD
 from streamlearn.sgl.open_classes.templates import ANY

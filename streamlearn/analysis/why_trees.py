@@ -7,7 +7,6 @@ from itertools import islice
 
 from streamlearn.analysis.subject import Facts
 from streamlearn.store.dialogue import answers, examples, open_hypothesis
-from streamlearn.store.grammars import chosen_version
 from streamlearn.store.state import State
 from streamlearn.text import brackets, ldg
 from streamlearn.text.trees import tree_fields
@@ -25,7 +24,7 @@ class TreeSubject:
     """One version of a tree learner."""
 
     def __init__(self, state: State, version: int | None = None) -> None:
-        self.state, self.version = state, chosen_version(state, version)
+        self.state, self.version = state, state.chosen_version(version)
         self.hypothesis = open_hypothesis(state, self.version)
         self.grammar = self.hypothesis.grammar()
         self.recogniser = Recogniser(self.grammar)

@@ -12,8 +12,8 @@ from streamlearn.grammar.simplify import deriving_nothing, without_empty_rules
 from streamlearn.settings import Settings
 from streamlearn.text import nltk
 from streamlearn.text.files import STDIN, check_paths, numbered_lines, source_name
-from streamlearn.text.tokens import SPLITTERS, separator
-from streamlearn.text.tree_words import abridged
+from streamlearn.text.tokens import SPLITTERS, can_be_typed, separator
+from streamlearn.wording import abridged
 
 
 @click.command()
@@ -48,7 +48,7 @@ def characteristic(given: Given, tokens: str, as_json: bool, file: str) -> None:
         diagnostics.warning("the empty sentence is left out, as no learned language has it")
     _check_terminals(grammar, tokens, source)
     sentences = characteristic_set(grammar, settings.max_tokens)
-    if edged := [one for one in sentences if one[0].isspace() or one[-1].isspace()]:
+    if edged := [one for one in sentences if not can_be_typed(one)]:
         raise InputError(f"{source}: a line loses the space at the edge of {''.join(edged[0])!r}")
     join = separator(settings).join
     if as_json:

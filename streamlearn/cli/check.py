@@ -1,6 +1,5 @@
 """`streamlearn check`."""
 
-import signal
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -17,6 +16,7 @@ from streamlearn.cli.options import (
     version_option,
     with_settings,
 )
+from streamlearn.cli.process import end_at_ctrl_c
 from streamlearn.cli.reach import running_daemon, settings_of
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.client.blocking import Client
@@ -47,7 +47,7 @@ def check(given: Given, version: int | None, as_json: bool, files: tuple[str, ..
     Example:
       echo 'the man died.' | streamlearn check --state my-state
     """
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the engine's long calls are deaf to Python's
+    end_at_ctrl_c()
     paths = check_paths(files)
     settings, judge = _judge(given, version)
     written = notation(settings)
@@ -73,10 +73,7 @@ def _judge(given: Given, version: int | None) -> tuple[Settings, Callable[[Lines
     if version is None and not own_reading and (client := running_daemon(given)):
         return settings_of(client.hello, given), partial(_by_daemon, client)
     state = open_state(given)
-    if version is None:
-        with state.journal() as journal:
-            version = journal.head().version
-    model = open_model(state.settings, state, version)
+    model = open_model(state.settings, state, state.chosen_version(version))
     return state.settings, partial(_by_model, model, notation(state.settings))
 
 

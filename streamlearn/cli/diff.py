@@ -1,14 +1,14 @@
 """`streamlearn diff`."""
 
-import gc
-import signal
 from collections.abc import Iterator
 
 import click
 
 from streamlearn.cli.options import Given, json_option, open_state, with_settings
-from streamlearn.cli.reasons import Facts, counted, indented, quoted
+from streamlearn.cli.process import collect_no_cycles, end_at_ctrl_c
+from streamlearn.cli.reasons import Facts, indented, quoted
 from streamlearn.cli.render import write_json, write_lines
+from streamlearn.wording import counted
 
 ROOM = 64  # characters for the examples of a class
 
@@ -41,8 +41,8 @@ def diff(
     """
     from streamlearn.analysis.diff import diff
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the engine's long calls are deaf to Python's
-    gc.disable()  # a grammar is up to millions of tuples, and has no cycles
+    end_at_ctrl_c()
+    collect_no_cycles()
     facts = diff(open_state(given), first, second, count or None, classes_only=classes)
     if as_json:
         write_json([facts])

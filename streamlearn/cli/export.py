@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from streamlearn.cli.options import Given, open_state, version_option, with_settings
+from streamlearn.cli.process import end_at_ctrl_c
 from streamlearn.cli.render import write, write_json
 from streamlearn.cli.show import as_event, raw_option, read_grammar
 from streamlearn.errors import StreamlearnError
@@ -54,10 +55,7 @@ def export(given: Given, form: str, version: int | None, raw: bool, as_json: boo
         return
     versioned = read_grammar(state, version, raw)
     if form == "json":
-        from streamlearn.text.patterns import with_patterns
-
-        grammar = with_patterns(versioned.grammar, state.settings)
-        write_json([as_event(versioned._replace(grammar=grammar), state.settings)])
+        write_json([as_event(versioned, state.settings)])
     else:
         _write_exactly(list(_lines(form, versioned, state.settings)))
 
@@ -94,6 +92,7 @@ def _print_reductions(state: "State", version: int | None, as_json: bool) -> Non
     from streamlearn.grammar.export import reduction_system
     from streamlearn.store.grammars import open_reductions
 
+    end_at_ctrl_c()
     system = open_reductions(state, version)
     if as_json:
         write_json([{"event": "reductions", "axiom": system.axiom, "rules": system.rules}])

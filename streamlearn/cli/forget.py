@@ -1,10 +1,9 @@
 """`streamlearn forget`."""
 
-import signal
-
 import click
 
-from streamlearn.cli.options import Given, json_option, open_state, with_settings
+from streamlearn.cli.options import Given, decoded, json_option, open_state, with_settings
+from streamlearn.cli.process import end_at_ctrl_c
 from streamlearn.cli.reach import running_daemon
 from streamlearn.cli.render import write_log
 from streamlearn.errors import InputError
@@ -31,8 +30,8 @@ def forget(given: Given, file: str | None, as_json: bool, sentences: tuple[str, 
     Example:
       streamlearn forget --state my-state 'the the man died.'
     """
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the engine's long calls are deaf to Python's
-    texts = [text.encode(errors="surrogateescape").decode(errors="replace") for text in sentences]
+    end_at_ctrl_c()
+    texts = decoded(sentences)
     if file or not sentences:
         texts += _read(check_paths([file or STDIN])[0], Settings(**given))
     if client := running_daemon(given):

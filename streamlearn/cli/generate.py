@@ -53,7 +53,7 @@ def generate(
       streamlearn generate --state my-state --unseen --shortest -n 20
     """
     from streamlearn.grammar.generate import at_random, shortest_first
-    from streamlearn.text.tokens import separator
+    from streamlearn.text.tokens import can_be_typed, separator
 
     state = open_state(given)
     if trees := state.settings.trees:
@@ -65,8 +65,7 @@ def generate(
         shortest_first(grammar, longest) if shortest else at_random(grammar, Random(seed), longest)
     )
     seen = set(_given(state)) if unseen else set()
-    # With --tokens chars, a sentence that begins or ends with a space is one that no line gives.
-    wanted = islice((s for s in made if s not in seen and s[0].strip() and s[-1].strip()), count)
+    wanted = islice((s for s in made if s not in seen and can_be_typed(s)), count)
     join, printed = separator(state.settings).join, 0
     while batch := list(islice(wanted, BATCH)):
         if trees:

@@ -1,7 +1,6 @@
 """`streamlearn learn`."""
 
 import asyncio
-import gc
 import os
 import signal
 import sys
@@ -68,16 +67,13 @@ def learn(
         sys.exit(128 + caught)
     if learner.model.count == count and not (learning.refusals.count or (count and oracle_exec)):
         diagnostics.warning("the input was empty, so there was nothing to learn")
-    if not learner.state and learner.model.version and learner.settings.trees:
-        from streamlearn.cli.tree_views import print_model
+    if not learner.state and learner.model.version:
+        if learner.settings.trees:
+            from streamlearn.cli.tree_views import print_model
+        else:
+            from streamlearn.cli.show import print_model
 
         print_model(learner.model, as_json)
-    elif not learner.state and learner.model.version:
-        from streamlearn.cli.show import print_grammar
-        from streamlearn.store.grammars import grammar_of
-
-        gc.disable()
-        print_grammar(grammar_of(learner.model, learner.settings.trees), learner.settings, as_json)
     sys.exit(2 if learning.refusals.count else 0)
 
 

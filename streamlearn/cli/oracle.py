@@ -24,10 +24,11 @@ from streamlearn.settings import Settings, recall
 from streamlearn.text import ldg
 from streamlearn.text.files import check_paths, numbered_lines, read_texts, source_name
 from streamlearn.text.notation import TextReader
-from streamlearn.text.tree_words import abridged, lowered
+from streamlearn.text.tree_words import lowered
 from streamlearn.text.trees import treebank_notation
 from streamlearn.trees.ldg import DependencyGrammar, Recogniser, read_off
 from streamlearn.trees.tree import Annotated
+from streamlearn.wording import abridged
 
 
 class Oracle(NamedTuple):

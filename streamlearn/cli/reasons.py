@@ -7,15 +7,12 @@ from typing import Any
 from streamlearn.cli.arcs import columns, draw
 from streamlearn.text.escape import escape
 from streamlearn.trees.tree import Tree
+from streamlearn.wording import counted
 
 Facts = dict[str, Any]
 
 LINKS = 4  # a longer chain is shown by its ends
 ROOM = 36  # characters of context on each side of a phrase
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(texts: Sequence[str], count: int = 0) -> str:

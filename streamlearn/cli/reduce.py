@@ -14,6 +14,7 @@ from streamlearn.cli.options import (
     version_option,
     with_settings,
 )
+from streamlearn.cli.process import end_at_ctrl_c
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.grammar.export.reduction_system import ARROW, spell
 from streamlearn.grammar.reduction_system import Outcome
@@ -51,6 +52,7 @@ def reduce(
     Example:
       echo abcba | streamlearn reduce --state my-state
     """
+    end_at_ctrl_c()
     paths = check_paths(files)
     state = open_state(given)
     system = open_reductions(state, version)

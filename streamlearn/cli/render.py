@@ -1,7 +1,7 @@
 """Results on standard output: JSON Lines, or the same facts for people."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from streamlearn.store.events import Event, decode, encode
 from streamlearn.text.escape import escape
@@ -37,10 +37,9 @@ def write_log(lines: bytes, as_json: bool) -> None:
 
 
 def describe(event: Event) -> list[str]:
-    """An event for people. One with no describer of its own should have a `message`."""
-    describer = DESCRIBERS.get(event["event"])
-    if describer:
-        return describer(event)
+    """An event for people. Any but a hypothesis has a `message`."""
+    if event["event"] == "hypothesis":
+        return _hypothesis(event)
     return [f"{event['event']}: {line}" for line in str(event.get("message", "")).split("\n")]
 
 
@@ -61,6 +60,3 @@ def _hypothesis(event: Event) -> list[str]:
             why += f" and {event['merged'] - len(merges)} more"
     line = f"v{event['version']}  #{event['n']}  {event.get('tree') or event['sentence']}"
     return [f"{line}  [{why}]" if why else line]
-
-
-DESCRIBERS: dict[str, Callable[[Event], list[str]]] = {"hypothesis": _hypothesis}

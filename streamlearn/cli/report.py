@@ -1,13 +1,12 @@
 """`streamlearn report`."""
 
-import gc
 import os
-import signal
 from pathlib import Path
 
 import click
 
 from streamlearn.cli.options import Given, open_state, version_option, with_settings
+from streamlearn.cli.process import collect_no_cycles, end_at_ctrl_c
 from streamlearn.cli.render import write
 
 
@@ -28,8 +27,8 @@ def report(given: Given, version: int | None, output: str | None) -> None:
 
     if not output and os.isatty(1):
         raise click.UsageError("Say where the page is to go, with -o FILE or > FILE.")
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the engine's long calls are deaf to Python's
-    gc.disable()  # the facts are many small values, and have no cycles
+    end_at_ctrl_c()
+    collect_no_cycles()
     page = report(open_state(given), version).encode()
     if output and output != "-":
         Path(output).write_bytes(page)

@@ -8,10 +8,11 @@ from collections import Counter
 import click
 
 from streamlearn import diagnostics
-from streamlearn.cli.options import Given, Real, files_argument, json_option, with_settings
+from streamlearn.cli.options import Given, files_argument, json_option, with_settings
 from streamlearn.cli.progress import Progress
 from streamlearn.cli.reach import daemon, settings_of
 from streamlearn.cli.render import write_json
+from streamlearn.cli.values import Real
 from streamlearn.client.common import Learned
 from streamlearn.client.sender import Sender
 from streamlearn.daemon.sources import Batch, Stop, file_batches

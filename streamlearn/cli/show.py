@@ -1,16 +1,17 @@
 """`streamlearn show`."""
 
-import gc
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from streamlearn.cli.options import Given, json_option, open_state, version_option, with_settings
+from streamlearn.cli.process import collect_no_cycles, end_at_ctrl_c
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.settings import Settings
 
 if TYPE_CHECKING:
     from streamlearn.store.grammars import Versioned
+    from streamlearn.store.model import Model
     from streamlearn.store.state import State
 
 raw_option = click.option("--raw", is_flag=True, help="Give the rules as learned, not reduced.")
@@ -49,8 +50,19 @@ def show(given: Given, version: int | None, raw: bool, table: bool, as_json: boo
 def read_grammar(state: "State", version: int | None, raw: bool = False) -> "Versioned":
     from streamlearn.store.grammars import open_grammar
 
-    gc.disable()  # a grammar is up to millions of tuples, and has no cycles
+    end_at_ctrl_c()
+    collect_no_cycles()
     return open_grammar(state, version, raw)
+
+
+def print_model(model: "Model", as_json: bool) -> None:
+    from streamlearn.store.grammars import Versioned
+    from streamlearn.store.sentences import SentenceModel
+
+    assert isinstance(model, SentenceModel)
+    end_at_ctrl_c()
+    collect_no_cycles()
+    print_grammar(Versioned(model.version, model.learner.grammar()), model.settings, as_json)
 
 
 def print_grammar(versioned: "Versioned", settings: Settings, as_json: bool) -> None:

@@ -12,8 +12,8 @@ from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.sources import Stop
 from streamlearn.errors import StreamlearnError
 from streamlearn.settings import DEFAULTS, Settings
-from streamlearn.text.tree_words import abridged
 from streamlearn.trees.tree import Tree
+from streamlearn.wording import abridged
 
 
 class Local:

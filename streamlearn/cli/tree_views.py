@@ -8,7 +8,6 @@ from streamlearn.cli.render import write, write_json, write_lines
 from streamlearn.grammar.cfg import Grammar
 from streamlearn.grammar.table import Phrase
 from streamlearn.store.dialogue import open_hypothesis
-from streamlearn.store.grammars import chosen_version
 from streamlearn.store.model import Model
 from streamlearn.store.state import State
 from streamlearn.store.trees import TreeModel
@@ -18,12 +17,13 @@ from streamlearn.text.trees import tree_fields
 from streamlearn.trees import postfix
 from streamlearn.trees.hypothesis import Hypothesis
 from streamlearn.trees.table import check_size, observations
+from streamlearn.wording import counted
 
 _CELL = {True: "1", False: "0", None: "?"}
 
 
 def print_version(state: State, version: int | None, as_json: bool) -> None:
-    version = chosen_version(state, version)
+    version = state.chosen_version(version)
     _print_rules(version, open_hypothesis(state, version), as_json)
 
 
@@ -41,7 +41,7 @@ def _print_rules(version: int, hypothesis: Hypothesis, as_json: bool) -> None:
             [{"event": "grammar", "version": version, "start": grammar.start, "rules": rules}]
         )
     else:
-        size = f"{len(grammar.rules):,} rule{'s' * (len(grammar.rules) != 1)}"
+        size = counted(len(grammar.rules), "rule")
         heading = f"# version {version}: {size}; in each, the word is the head of the rest"
         write_lines([heading, *ldg.spell(grammar)])
 

@@ -1,13 +1,20 @@
 """`streamlearn why`."""
 
-import signal
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import click
 
-from streamlearn.cli.options import Given, json_option, open_state, version_option, with_settings
+from streamlearn.cli.options import (
+    Given,
+    decoded,
+    json_option,
+    open_state,
+    version_option,
+    with_settings,
+)
+from streamlearn.cli.process import end_at_ctrl_c
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.errors import InputError
 from streamlearn.settings import Settings
@@ -40,7 +47,7 @@ def why(
     """
     from streamlearn.cli.reasons import Teller
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the engine's long calls are deaf to Python's
+    end_at_ctrl_c()
     if len(texts) > 2:
         raise click.UsageError("Give one sentence or two phrases, each in quotes.")
     state = open_state(given)
@@ -73,8 +80,7 @@ def _arguments(texts: tuple[str, ...], settings: Settings) -> list[Any]:
     written = notation(settings)
     if texts[1:] and not settings.trees:  # a phrase is no whole line, to pick a message from
         written = written._replace(parse_one=tokenizer(settings))
-    decoded = [text.encode(errors="surrogateescape").decode(errors="replace") for text in texts]
-    items = written.parse_all(written.receive(decoded, 0, settings.max_line))
+    items = written.parse_all(written.receive(decoded(texts), 0, settings.max_line))
     if len(items) < len(texts):
         raise InputError("there is nothing to explain: the text is blank, or has no message")
     return [example.tree for example in items] if settings.trees and texts[1:] else items

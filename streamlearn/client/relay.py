@@ -15,7 +15,7 @@ import orjson
 
 from streamlearn.client.oracles import BATCH, Learner, Outbox, drop
 from streamlearn.errors import StreamlearnError
-from streamlearn.text.tree_words import abridged
+from streamlearn.wording import abridged
 
 LONGEST_LINE = 1 << 20
 SILENCE = 10.0  # seconds before a first answer, after which the user hears of it

@@ -105,7 +105,8 @@ class Server(Observer):
     # These three are called on other threads.
 
     def committed(self, head: Head, page: Page | None) -> None:
-        self._loop.call_soon_threadsafe(self._committed, head, page)
+        if page:
+            self._loop.call_soon_threadsafe(self._changes.add, page)
 
     def troubled(self, cause: str | None) -> None:
         for service in self._services:
@@ -114,12 +115,6 @@ class Server(Observer):
     def failed(self, error: BaseException) -> None:
         self.troubled(f"the daemon is stopping: {error}")
         self._loop.call_soon_threadsafe(self._stop.set)
-
-    def _committed(self, head: Head, page: Page | None) -> None:
-        if page:
-            self._changes.add(page)
-        for service in self._services:
-            service.committed(head)
 
     async def _print(self) -> None:
         outlet = Outlet("stdout")

@@ -5,7 +5,6 @@ from typing import Any
 
 from streamlearn.daemon.connection import Connection, Handler
 from streamlearn.protocol import Code, ProtocolError
-from streamlearn.store.journal import Head
 
 
 class Service:
@@ -13,9 +12,6 @@ class Service:
 
     def methods(self) -> Mapping[str, Handler]:
         return {}
-
-    def committed(self, head: Head) -> None:
-        """The journal now goes as far as `head`."""
 
     def troubled(self, cause: str | None) -> None:
         """Commits have begun to fail for this reason; None when they work again."""

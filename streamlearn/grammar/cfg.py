@@ -57,16 +57,6 @@ class Grammar:
         symbols = dict.fromkeys(symbol for _, body in self.rules() for symbol in body)
         return [symbol for symbol in symbols if not isinstance(symbol, int)]
 
-    def map_terminals(self, change: Callable[[Terminal], Terminal]) -> Grammar:
-        """The same grammar with other terminals, such as patterns in place of masked tokens."""
-        changed: dict[Symbol, Symbol] = {old: change(old) for old in self.terminals()}
-        return Grammar(
-            tuple(
-                nonterminal._replace(bodies=substitute(nonterminal.bodies, changed))
-                for nonterminal in self.nonterminals
-            )
-        )
-
     def lengths(self) -> dict[int, int]:
         """The length of the shortest phrase of each nonterminal that has a phrase."""
         return self._least(span)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Iterable
 from typing import NamedTuple
 
 Phrase = tuple[str, ...]
@@ -12,6 +13,14 @@ Phrase = tuple[str, ...]
 START_MARK = "\0<"
 END_MARK = "\0>"
 MARKS = (START_MARK, END_MARK)
+
+
+def padded(sentence: Phrase, k: int, l: int) -> Phrase:
+    return (START_MARK,) * k + sentence + (END_MARK,) * l
+
+
+def unmarked(phrase: Iterable[str]) -> Phrase:
+    return tuple([token for token in phrase if token not in MARKS])
 
 
 class RuleTable(NamedTuple):

@@ -12,7 +12,6 @@ The third gives any version without running the learner at all.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from streamlearn.errors import StreamlearnError
 from streamlearn.store.journal import Journal
 from streamlearn.store.state import State
 from streamlearn.trees.hypothesis import Hypothesis, Revision
@@ -32,10 +31,7 @@ def open_hypothesis(state: State, version: int | None = None) -> Hypothesis:
     """A version of a tree state, by default the last. This works while a daemon holds it."""
     hypothesis = Hypothesis()
     with state.journal() as journal:
-        last = journal.head().version
-        wanted = last if version is None else version
-        if not 0 <= wanted <= last:
-            raise StreamlearnError(f"there is no version {wanted}; the last is {last}")
+        wanted = journal.head().chosen(version)
         for _, (number, *revision) in journal.notes(HYPOTHESIS):
             if number > wanted:
                 break

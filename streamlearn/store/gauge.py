@@ -6,7 +6,7 @@ they are the same however the input is cut into batches or runs.
 
 from typing import Any
 
-from streamlearn.grammar.table import MARKS
+from streamlearn.grammar.table import unmarked
 from streamlearn.settings import Settings
 from streamlearn.sgl.learner import Learner
 from streamlearn.sgl.near_misses import PROBES, Reading, measure
@@ -75,10 +75,7 @@ class Gauge:
         ]
         merges = []
         for merge, *numbers in learner.graph.largest_merges(3):
-            left, right = (
-                self._join(tuple(token for token in phrase if token not in MARKS))
-                for phrase in (merge.left, merge.right)
-            )
+            left, right = self._join(unmarked(merge.left)), self._join(unmarked(merge.right))
             sizes = merge.left_size, merge.right_size
             sentences = [self._join(learner.sentence(number)) for number in numbers]
             merges.append({"left": left, "right": right, "sizes": sizes, "sentences": sentences})

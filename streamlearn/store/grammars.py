@@ -1,6 +1,6 @@
 """The grammar of a learner of either kind."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.cfg import Grammar
@@ -8,7 +8,6 @@ from streamlearn.store.state import State
 
 if TYPE_CHECKING:
     from streamlearn.grammar.reduction_system import ReductionSystem
-    from streamlearn.store.model import Model
 
 
 class Versioned(NamedTuple):
@@ -16,17 +15,9 @@ class Versioned(NamedTuple):
     grammar: Grammar
 
 
-def chosen_version(state: State, version: int | None) -> int:
-    """By default the last. Naming it spares a rebuild the pending sentences."""
-    if version is not None:
-        return version
-    with state.journal() as journal:
-        return journal.head().version
-
-
 def open_grammar(state: State, version: int | None = None, raw: bool = False) -> Versioned:
     """This works while a daemon holds the state."""
-    version = chosen_version(state, version)
+    version = state.chosen_version(version)
     if state.settings.trees:
         from streamlearn.store.dialogue import open_hypothesis
 
@@ -51,13 +42,7 @@ def open_reductions(state: State, version: int | None = None) -> "ReductionSyste
             f"there is no reduction system for -k {settings.k} -l {settings.l}: a phrase may then"
             " stand for another only between the same tokens, or at an edge of the sentence"
         )
-    learner = open_learner(state, chosen_version(state, version))
+    learner = open_learner(state, state.chosen_version(version))
     sizes = learner.graph.classes()
     members = learner.graph.phrases(sizes, max(sizes.values(), default=0))
     return ReductionSystem(members.values(), learner.sentence(0) if learner.folded else None)
-
-
-def grammar_of(model: "Model", trees: bool) -> Versioned:
-    learner: Any = vars(model)["learner"]
-    grammar = learner.hypothesis.grammar().cfg() if trees else learner.grammar()
-    return Versioned(model.version, grammar)

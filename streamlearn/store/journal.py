@@ -54,6 +54,12 @@ class Head(NamedTuple):
     items: int  # distinct
     status: dict[str, Any]  # what the learner last said about itself
 
+    def chosen(self, version: int | None) -> int:
+        """That version, if there is one, and by default the last."""
+        if version is not None and not 0 <= version <= self.version:
+            raise StreamlearnError(f"there is no version {version}; the last is {self.version}")
+        return self.version if version is None else version
+
 
 class Commit(NamedTuple):
     head: Head

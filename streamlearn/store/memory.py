@@ -21,6 +21,11 @@ def memory_limit(settings: Settings) -> int:
     return min(limit for limit in limits + _group_limits() if limit > 0)
 
 
+def limit_reached(limit: int) -> str:
+    """Why a new item is refused."""
+    return f"the memory limit of {limit // MiB} MiB is reached (see --max-memory)"
+
+
 def learner_room(limit: int) -> int:
     """What a learner may hold and owe in a process that has to stay within `limit`."""
     return int(max(limit - _OVERHEAD, limit / 4) * _LEARNER_SHARE)

@@ -6,13 +6,13 @@ from itertools import chain
 from typing import Any
 
 from streamlearn.errors import InputError
-from streamlearn.grammar.table import MARKS, Phrase
-from streamlearn.settings import MiB, Settings
+from streamlearn.grammar.table import Phrase, unmarked
+from streamlearn.settings import Settings
 from streamlearn.sgl.changes import Change, Lesson, Reason
 from streamlearn.store import checkpoint, withdrawal
 from streamlearn.store.events import Event
 from streamlearn.store.gauge import Gauge, history
-from streamlearn.store.memory import learner_room, memory_limit
+from streamlearn.store.memory import learner_room, limit_reached, memory_limit
 from streamlearn.store.model import Step
 from streamlearn.store.open_classes import snapshot_fields
 from streamlearn.store.snapshots import column
@@ -31,7 +31,7 @@ class SentenceModel:
         self._join = separator(settings).join
         limit = memory_limit(settings)
         self._room = learner_room(limit)
-        self._full = f"the memory limit of {limit // MiB} MiB is reached (see --max-memory)"
+        self._full = limit_reached(limit)
         self._unchecked: list[Step] | None = None
         self._last: Phrase = ()
         # A log is watched for its new lines alone, and nobody asks whether they are well formed.
@@ -157,7 +157,7 @@ class SentenceModel:
             yield event
 
     def _show(self, phrase: Phrase) -> str:
-        return self._join([token for token in phrase if token not in MARKS])
+        return self._join(unmarked(phrase))
 
     def status(self) -> dict[str, Any]:
         if self._unchecked is not None:

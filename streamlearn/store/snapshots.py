@@ -38,9 +38,8 @@ def versions(folder: Path) -> list[int]:
 
 def column(numbers: "array[int]") -> memoryview:
     """Class numbers as a bin field: 32 bits each, little-endian."""
-    if numbers.itemsize != 4 or sys.byteorder == "big":
-        numbers = array("i", numbers)
     if sys.byteorder == "big":
+        numbers = array("i", numbers)
         numbers.byteswap()
     return memoryview(numbers).cast("B")
 

@@ -44,6 +44,11 @@ class State:
         """A new read-only connection."""
         return Journal(self.journal_path)
 
+    def chosen_version(self, version: int | None) -> int:
+        """By default the last. Naming it spares a rebuild the pending sentences."""
+        with self.journal() as journal:
+            return journal.head().chosen(version)
+
 
 @contextmanager
 def hold(path: str | Path, given: Mapping[str, Any]) -> Iterator[State]:

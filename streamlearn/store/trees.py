@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from streamlearn.errors import InputError, StreamlearnError
-from streamlearn.settings import MiB, Settings
+from streamlearn.settings import Settings
 from streamlearn.store.dialogue import ANSWERS, HYPOTHESIS, REST, examples, open_hypothesis
 from streamlearn.store.events import Event
 from streamlearn.store.journal import Journal
-from streamlearn.store.memory import memory_limit, resident_memory
+from streamlearn.store.memory import limit_reached, memory_limit, resident_memory
 from streamlearn.store.model import Step
 from streamlearn.store.state import State
 from streamlearn.text import brackets
@@ -52,7 +52,7 @@ class TreeModel:
         if state:
             with state.journal() as journal:
                 head = journal.head()
-                self.version = head.version if version is None else version
+                self.version = head.chosen(version)
                 self.count = head.sentences
                 if version is None:
                     self._replay(journal)
@@ -64,9 +64,7 @@ class TreeModel:
         self._look_at_memory()
         for index, example in enumerate(items):
             if self._full and example not in self._seen:
-                refusals[index] = (
-                    f"the memory limit of {self._limit // MiB} MiB is reached (see --max-memory)"
-                )
+                refusals[index] = limit_reached(self._limit)
                 continue
             self.count += 1
             if objection := self.learner.hypothesis.objection(example):

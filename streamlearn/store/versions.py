@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.table import Phrase
 from streamlearn.settings import Settings
 from streamlearn.sgl.learner import WORK_LIMIT, Learner
@@ -64,9 +63,7 @@ def rebuild(state: State, version: int | None = None) -> Rebuilt:
     saved = checkpoint.read(state.checkpoint)
     with state.journal() as journal:
         head = journal.head()
-        wanted = head.version if version is None else version
-        if not 0 <= wanted <= head.version:
-            raise StreamlearnError(f"there is no version {wanted}; the last is {head.version}")
+        wanted = head.chosen(version)
         event = journal.hypothesis(wanted) if wanted else {"folded": 0, "n": 0}
         withdrawn = withdrawn_by(journal, wanted)
         learner = saved and _load(state, saved, head, wanted, len(withdrawn))

@@ -9,10 +9,11 @@ subtree of some sentence.
 import re
 
 from streamlearn.errors import InputError
-from streamlearn.text.tree_words import QUOTED, abridged, quoted, unquoted
+from streamlearn.text.tree_words import QUOTED, quoted, unquoted
 from streamlearn.trees.forest import HOLE_WORD
 from streamlearn.trees.tree import Example, Tree
 from streamlearn.trees.walks import bottom_up, dependents
+from streamlearn.wording import abridged
 
 FRAGMENT = "fragment:"
 EXAMPLE = "[[the] dog] barks"

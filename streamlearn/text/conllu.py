@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from streamlearn.text.notation import BlockError
-from streamlearn.text.tree_words import abridged
 from streamlearn.trees.tree import Tree
+from streamlearn.wording import abridged
 
 COLUMNS = 10
 LABELS = {"form": 1, "lemma": 2, "upos": 3}

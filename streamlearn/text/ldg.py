@@ -12,8 +12,9 @@ import re
 from collections.abc import Container, Iterable
 
 from streamlearn.errors import InputError
-from streamlearn.text.tree_words import QUOTED, abridged, quoted, unquoted
+from streamlearn.text.tree_words import QUOTED, quoted, unquoted
 from streamlearn.trees.ldg import DependencyGrammar, Rule
+from streamlearn.wording import abridged
 
 ARROWS = ("->", "→")
 

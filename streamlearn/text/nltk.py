@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 
 from streamlearn.errors import InputError
 from streamlearn.grammar.cfg import Body, Grammar, Nonterminal
-from streamlearn.text.tree_words import abridged
+from streamlearn.wording import abridged
 
 _NAME = r"[\w/](?:(?!->)[\w/^<>-])*"
 _PIECE = re.compile(

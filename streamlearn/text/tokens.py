@@ -60,6 +60,11 @@ def separator(settings: Settings) -> str:
     return "" if settings.tokens == "chars" else " "
 
 
+def can_be_typed(sentence: Phrase) -> bool:
+    """With --tokens chars, no line gives a sentence that begins or ends with a space."""
+    return not (sentence[0].isspace() or sentence[-1].isspace())
+
+
 def tokenizer(settings: Settings) -> Callable[[str], Phrase]:
     """A function from a clean line to its tokens: none for a line that is not a sentence."""
     split, lowercase, limit = SPLITTERS[settings.tokens], settings.lowercase, settings.max_tokens

@@ -35,8 +35,3 @@ def unquoted(text: str) -> str:
     if not is_word(word):
         raise InputError(f"{text} is no word: it is blank, or holds a tab, a line break or NUL")
     return normalize("NFC", word)
-
-
-def abridged(text: str, room: int = 40) -> str:
-    """Users' text for a message."""
-    return text if len(text) <= room else text[: room - 1] + "…"

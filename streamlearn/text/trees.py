@@ -12,8 +12,9 @@ from streamlearn.settings import Settings
 from streamlearn.text import brackets, conllu
 from streamlearn.text.lines import Lines, Refusal
 from streamlearn.text.notation import BlockError, Notation
-from streamlearn.text.tree_words import abridged, lowered
+from streamlearn.text.tree_words import lowered
 from streamlearn.trees.tree import Annotated, Example, NotATree, Tree, checked
+from streamlearn.wording import abridged
 
 _COMMENT = re.compile(r"#\s*(sent_id|fragment)\s*(?:[=:](.*))?", re.IGNORECASE)
 _TRUTH = {"yes": True, "true": True, "": True, "no": False, "false": False}

@@ -22,8 +22,8 @@ def test_trimming_drops_useless_nonterminals_and_renumbers():
     assert Grammar((Nonterminal("S", ((0, "a"),)),)).trimmed() == Grammar()
 
 
-def test_terminals_can_become_patterns():
+def test_a_pattern_is_a_terminal_that_is_spelled_as_its_token():
     number = Pattern("x", r"\d+")
-    grammar = UNTIDY.trimmed().map_terminals(lambda token: number if token == "x" else token)
-    assert grammar.terminals() == [number, "b", "a"]
+    grammar = Grammar((Nonterminal("S", (("a", number), (0, "b"))),))
+    assert grammar.terminals() == ["a", number, "b"]
     assert grammar.shortest()[0] == ("a", "x")

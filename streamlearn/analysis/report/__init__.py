@@ -16,7 +16,6 @@ from streamlearn import __version__
 from streamlearn.analysis.report import history
 from streamlearn.analysis.subject import Facts
 from streamlearn.settings import DEFAULTS, flag
-from streamlearn.store.grammars import chosen_version
 from streamlearn.store.state import State
 from streamlearn.text.escape import escape
 
@@ -28,7 +27,7 @@ def report(state: State, version: int | None = None) -> str:
 
 
 def gather(state: State, version: int | None = None) -> Facts:
-    past = history.History(state, chosen_version(state, version), last=version is None)
+    past = history.History(state, state.chosen_version(version), last=version is None)
     if state.settings.trees:
         from streamlearn.analysis.report.trees import sections
     else:

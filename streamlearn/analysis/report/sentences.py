@@ -7,10 +7,10 @@ from random import Random
 from streamlearn.analysis.report import classes
 from streamlearn.analysis.report.classes import Class
 from streamlearn.analysis.report.history import History, tiles
-from streamlearn.analysis.subject import Facts, Subject, unmarked
+from streamlearn.analysis.subject import Facts, Subject
 from streamlearn.analysis.why import why
 from streamlearn.grammar.export import plain
-from streamlearn.grammar.table import Phrase
+from streamlearn.grammar.table import Phrase, unmarked
 from streamlearn.sgl.near_misses import Reading, measure
 from streamlearn.sgl.open_classes.learner import OpenLearner
 from streamlearn.store import gauge

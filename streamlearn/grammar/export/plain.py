@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from streamlearn.grammar.cfg import Grammar, Symbol, token_of
 from streamlearn.grammar.export.common import examples, printable, quoted, with_leading_bars
+from streamlearn.wording import counted
 
 
 def spellings(grammar: Grammar) -> dict[Symbol, str]:
@@ -22,8 +23,8 @@ def spellings(grammar: Grammar) -> dict[Symbol, str]:
 def size(grammar: Grammar) -> str:
     if not grammar.nonterminals:
         return "the empty language"
-    counts = {"nonterminal": len(grammar.nonterminals), "rule": grammar.rule_count}
-    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    nonterminals = counted(len(grammar.nonterminals), "nonterminal")
+    return f"{nonterminals}, {counted(grammar.rule_count, 'rule')}"
 
 
 def write(grammar: Grammar, separator: str = " ") -> Iterator[str]:

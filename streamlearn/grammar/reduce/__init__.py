@@ -14,7 +14,7 @@ from streamlearn.grammar.reduce.names import EXAMPLES, START, named
 from streamlearn.grammar.reduce.primes import Form, Primes
 from streamlearn.grammar.reduce.prune import Pruner
 from streamlearn.grammar.simplify import tidied, with_bodies, without_empty_rules
-from streamlearn.grammar.table import MARKS, Phrase, RuleTable
+from streamlearn.grammar.table import MARKS, Phrase, RuleTable, unmarked
 
 STEPS = 2_400_000_000
 SMALL = 20_000  # a table with fewer rules is reduced in two ways
@@ -75,7 +75,7 @@ def _reduced(table: RuleTable, phrases: Phrases, label_forms: int, steps: int) -
         Nonterminal(
             "",
             (*words.get(symbol, ()), *_by_length(rules.get(number, []))),
-            tuple(dict.fromkeys(filter(None, map(_unmarked, examples[symbol])))),
+            tuple(dict.fromkeys(filter(None, map(unmarked, examples[symbol])))),
             symbol,
         )
         for number, symbol in enumerate(primes)
@@ -109,12 +109,8 @@ def _words(table: RuleTable) -> dict[int, list[Body]]:
     """The bodies that tokens give to their classes. That of a mark is empty."""
     words: dict[int, list[Body]] = {}
     for token, symbol in zip(table.tokens, table.lexicon, strict=True):
-        words.setdefault(symbol, []).append(_unmarked((token,)))
+        words.setdefault(symbol, []).append(unmarked((token,)))
     return words
-
-
-def _unmarked(phrase: Phrase) -> Phrase:
-    return tuple([token for token in phrase if token not in MARKS])
 
 
 def _size(grammar: Grammar) -> int:
