@@ -62,7 +62,7 @@ def _class(members: list[str]) -> Facts:
 
 def _precedents(subject: Subject, sentence: Phrase) -> tuple[list[Facts | None], int | None]:
     """An input for each joint, with the very tokens if any has them; and one of the same shape."""
-    kind = subject.learner.word_classes().class_of.__getitem__
+    kind = subject.learner.word_classes().class_of.get  # a slot may hold unknown tokens
     pairs = list(pairwise((START_MARK, *sentence, END_MARK)))
     shape, same_shape = list(map(kind, sentence)), None
     wanted = {(kind(first), kind(second)) for first, second in pairs}

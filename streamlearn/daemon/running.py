@@ -29,7 +29,6 @@ class Opened(NamedTuple):
 @contextmanager
 def opened(given: Mapping[str, Any]) -> Iterator[Opened]:
     """The learner of the state that the settings name, locked; with no state, a new one."""
-    notation(Settings(**given))  # a new state must not come to remember a bad pattern
     with ExitStack() as stack:
         state = stack.enter_context(hold(given["state"], given)) if given.get("state") else None
         settings = state.settings if state else Settings(**given)

@@ -60,7 +60,8 @@ def measure(learner: Learner, since: int) -> Reading | None:
     acceptances are found at once. So each gets little work, and the share is a lower bound.
     There is no reading while too few sentences have come to pay for checking such long ones.
     """
-    distinct = learner.distinct
+    if not (distinct := learner.distinct):
+        return None
     # Neighbouring sentences are often alike, so these are spread over all that are new.
     stride = max((distinct - since) // PROBES, 1)
     recent = list(map(learner.sentence, range(distinct - 1, -1, -stride)[:PROBES]))

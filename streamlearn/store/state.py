@@ -57,6 +57,7 @@ def hold(path: str | Path, given: Mapping[str, Any]) -> Iterator[State]:
     if (path / JOURNAL).exists():
         State(path, given)  # one that we refuse must stay untouched
     else:
+        _check(Settings(**given))
         _make_folder(path)
     with open(private(str(path / LOCK), os.O_RDWR | os.O_CREAT)) as lock:
         try:
@@ -73,6 +74,13 @@ def hold(path: str | Path, given: Mapping[str, Any]) -> Iterator[State]:
         if not (path / JOURNAL).exists():
             _make_journal(path, Settings(**given))
         yield State(path, given)
+
+
+def _check(settings: Settings) -> None:
+    """A state that remembered a bad pattern could never be used."""
+    from streamlearn.text.notation import sentence_notation
+
+    sentence_notation(settings)
 
 
 def _make_folder(path: Path) -> None:

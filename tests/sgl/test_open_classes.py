@@ -159,3 +159,16 @@ def test_evidence_names_sentences_among_all():
     learner.learn_many(line.split() for line in lines)
     [step] = learner.graph.evidence(["home"], ["away"])
     assert (step.left_sentence, step.right_sentence) == (2, 3)
+
+
+def test_sentences_that_a_template_took_are_seen_and_counted_in_merges():
+    learner = new_learner(PLAIN)
+    lines = [f"call name{letter} at home" for letter in "abcdef"] + ["big dogs bark", "big bark"]
+    learner.learn_many(map(str.split, lines))
+    assert all(learner.seen(line.split()) for line in lines)
+    assert not learner.seen("call zed at home".split())
+    merges = learner.graph.largest_merges(10)
+    assert any("bark" in merge.right for merge, *_ in merges)
+    for merge, left, right in merges:
+        assert set(merge.left) <= set(learner.sentence(left))
+        assert set(merge.right) <= set(learner.sentence(right))

@@ -80,3 +80,9 @@ def test_the_json_log_is_rotated_and_goes_on_across_runs(state):
     versions = [line["version"] for file in files for line in objects(file.read_text())]
     assert len(files) == 3 and all(file.stat().st_size <= 500 for file in files)
     assert versions == list(range(versions[0], 17)) and versions[0] > 1
+
+
+@pytest.mark.parametrize("command", ["learn", "serve"])
+def test_no_state_is_made_to_remember_a_bad_pattern(command, state):
+    assert "not a regular expression" in run(command, "--state", state, "--mask", "(", code=2).err
+    assert not state.exists()

@@ -108,7 +108,8 @@ def _word_class_growth(subject: Subject) -> dict[int, int]:
     while learner.distinct < stop:
         learner.add(islice(sentences, learner.distinct // 2 + 1))
         learner.fold()
-        sizes[learner.distinct - 1] = max(map(len, learner.word_classes().members().values()))
+        members = learner.word_classes().members().values()
+        sizes[learner.distinct - 1] = max(map(len, members), default=0)
     return sizes
 
 

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Any, cast
 import msgpack
 
 from streamlearn.grammar.table import Phrase
-from streamlearn.sgl.changes import Change, Lesson, Reason
+from streamlearn.sgl.changes import Change, Lesson, Merge, Reason
 from streamlearn.sgl.evidence import Substitution
 from streamlearn.sgl.learner import Learner
 from streamlearn.sgl.open_classes.slots import Slots
@@ -83,6 +83,9 @@ class OpenLearner(Learner):
 
     def sentence(self, number: int) -> Phrase:
         return tuple(self._texts[number].split("\0"))
+
+    def seen(self, sentence: Sequence[str]) -> bool:
+        return _text(sentence) in self._numbers
 
     def template(self, sentence: Sequence[str]) -> Phrase | None:
         """A template that takes the sentence, with `templates.ANY` for each slot."""
@@ -205,6 +208,10 @@ class _Renumbered:
 
     def growth(self) -> dict[int, int]:
         return {self._numbers[number]: size for number, size in self._graph.growth().items()}
+
+    def largest_merges(self, most: int) -> list[tuple[Merge, int, int]]:
+        numbers = self._numbers
+        return [(merge, numbers[i], numbers[j]) for merge, i, j in self._graph.largest_merges(most)]
 
     def _edge(self, edge: Substitution) -> Substitution:
         left, right, i, j = edge
