@@ -179,10 +179,11 @@ class Graph:
         self.members.resize(self.substrings.nodes.records.count)
         for index in range(self.labels.count):
             self.rules_ending_with(self.labels.ints()[index])
+        self.labels.empty()
         for index in range(self.substrings.fresh.count):
             self.rules_of(self.substrings.fresh.ints()[index])
         self.rules.flush()
-        self.labels.count = self.substrings.fresh.count = 0
+        self.substrings.fresh.empty()
 
     @cython.cfunc
     @cython.nogil

@@ -85,7 +85,7 @@ class Sweep:
             return MAYBE
         self.spans.renew(triangle(0, length + 1))
         self.places.resize(self.rules.symbols.count)
-        self.found.count = 0
+        self.found.empty()
         for i in range(length - 1, -1, -1):
             self.row.count = 0
             for j in range(i + 1, length + 1):

@@ -16,7 +16,7 @@ Bytes: Any = cython.typedef(cython.uchar[::1])
 IntBuffer: Any = cython.typedef(cython.int[::1])  # type: ignore[misc]
 
 # Most reads land far from the last, so large vectors ask for huge pages where there are any.
-LARGE = cython.declare(cython.Py_ssize_t, 2 << 20)
+LARGE = cython.declare(cython.Py_ssize_t, 4 << 20)
 PAGE = cython.declare(cython.size_t, mmap.PAGESIZE)
 ADVICE = cython.declare(cython.int, getattr(mmap, "MADV_HUGEPAGE", mmap.MADV_NORMAL))
 
@@ -109,6 +109,16 @@ class Vector:
         self.count = 0
         self.reserve(count)
         self.resize(count)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def empty(self) -> Done:
+        """For scratch space: hold nothing, and give back what one large job made it take."""
+        self.count = 0
+        if self.size() >= LARGE:
+            free(self.data)
+            self.data, self.capacity = cython.NULL, 0
 
     @cython.cfunc
     @cython.nogil
