@@ -9,7 +9,7 @@ The same picture is turned on its side when the words do not fit on one line.
 """
 
 from collections import defaultdict
-from unicodedata import bidirectional, combining, east_asian_width
+from unicodedata import bidirectional
 
 from streamlearn.text.escape import escape
 from streamlearn.trees.tree import Tree, arcs
@@ -72,4 +72,8 @@ def _grid(tree: Tree, places: list[int]) -> tuple[dict[tuple[int, int], int], in
 
 def columns(text: str) -> int:
     """How wide a text is on a terminal."""
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text) or 1
+    if text.isascii():  # which spares most runs a slow import
+        return len(text) or 1
+    from wcwidth import wcswidth
+
+    return max(wcswidth(text), 1)
