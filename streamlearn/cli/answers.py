@@ -10,9 +10,7 @@ from streamlearn.cli.person import MEMBER, SAID
 from streamlearn.cli.reach import running_daemon, settings_of
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.cli.teaching import require_trees, sum_up
-from streamlearn.daemon.pipeline import Pipeline
-from streamlearn.daemon.recorder import Observer
-from streamlearn.daemon.running import opened
+from streamlearn.daemon.running import apply_once, opened
 from streamlearn.errors import InputError
 from streamlearn.settings import Settings
 from streamlearn.store import dialogue
@@ -68,11 +66,7 @@ def correct(given: Given, name: str, which: str, answer: str) -> None:
         diagnostics.info(f"{spell(tree)} is now answered {answer}")
         return
     with opened(given) as held:
-        pipeline = Pipeline(held.model, notation(settings), held.state, Observer())
-        try:
-            pipeline.apply(None, lambda model: model.correct(name, tree, MEMBER[answer])).result()
-        finally:
-            pipeline.close()
+        apply_once(held, lambda model: model.correct(name, tree, MEMBER[answer]))
         diagnostics.info(f"{spell(tree)} is now answered {answer}")
         sum_up(held.model.status(), settings.state)
 

@@ -52,17 +52,13 @@ def _read(path: str, settings: Settings) -> list[str]:
 
 
 def _forget_here(given: Given, texts: list[str]) -> Event:
-    from streamlearn.daemon.pipeline import Pipeline
-    from streamlearn.daemon.recorder import Observer
+    from streamlearn.daemon.running import Opened, apply_once
     from streamlearn.store.kinds import notation, open_model
     from streamlearn.store.state import hold
 
     with hold(open_state(given).path, given) as state:
         written = notation(state.settings)
         items = written.parse_all(written.receive(texts, 0, state.settings.max_line))
-        pipeline = Pipeline(open_model(state.settings, state), written, state, Observer())
-        try:
-            step = pipeline.apply(None, lambda model: model.forget(items), settled=True).result()
-        finally:
-            pipeline.close()
+        learner = Opened(state.settings, state, open_model(state.settings, state))
+        step = apply_once(learner, lambda model: model.forget(items))
     return next(iter(step.events))

@@ -12,7 +12,7 @@ from streamlearn.client.common import (
     Hello,
     Learned,
     Parcels,
-    known_fields,
+    as_record,
     refusal,
     reply_decoder,
 )
@@ -53,7 +53,7 @@ class AsyncClient(asyncio.Protocol):
         except BaseException:
             client.close()
             raise
-        client.hello = Hello(*known_fields(Hello, reply))
+        client.hello = as_record(Hello, reply)
         return client
 
     def close(self) -> None:
@@ -71,12 +71,12 @@ class AsyncClient(asyncio.Protocol):
         """Returns once all is durable. With the same `stream` and `start`, a resend is harmless."""
         parcels = Parcels(texts, self.hello.max_message)
         calls = [self.call("learn", part, stream, start + at) for at, part in parcels.parts]
-        return Learned(*known_fields(Learned, parcels.join(await asyncio.gather(*calls))))
+        return as_record(Learned, parcels.join(await asyncio.gather(*calls)))
 
     async def check(self, texts: Sequence[str]) -> Checked:
         parcels = Parcels(texts, self.hello.max_message)
         calls = [self.call("check", part) for _, part in parcels.parts]
-        return Checked(*known_fields(Checked, parcels.join(await asyncio.gather(*calls))))
+        return as_record(Checked, parcels.join(await asyncio.gather(*calls)))
 
     async def forget(self, texts: Sequence[str]) -> dict[str, Any]:
         """Withdraw sentences. Returns the event of the new version."""

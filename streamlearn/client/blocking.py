@@ -13,7 +13,7 @@ from streamlearn.client.common import (
     Hello,
     Learned,
     Parcels,
-    known_fields,
+    as_record,
     refusal,
     reply_decoder,
 )
@@ -37,7 +37,7 @@ class Client:
         except BaseException:
             self.close()
             raise
-        self.hello = Hello(*known_fields(Hello, reply))
+        self.hello = as_record(Hello, reply)
 
     @classmethod
     def connect(
@@ -63,12 +63,12 @@ class Client:
         """Returns once all is durable. With the same `stream` and `start`, a resend is harmless."""
         parcels = Parcels(texts, self.hello.max_message)
         replies = [self.call("learn", part, stream, start + at) for at, part in parcels.parts]
-        return Learned(*known_fields(Learned, parcels.join(replies)))
+        return as_record(Learned, parcels.join(replies))
 
     def check(self, texts: Sequence[str]) -> Checked:
         parcels = Parcels(texts, self.hello.max_message)
         replies = [self.call("check", part) for _, part in parcels.parts]
-        return Checked(*known_fields(Checked, parcels.join(replies)))
+        return as_record(Checked, parcels.join(replies))
 
     def forget(self, texts: Sequence[str]) -> dict[str, Any]:
         """Withdraw sentences. Returns the event of the new version."""

@@ -3,7 +3,7 @@
 import os
 import socket
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 from streamlearn.address import Address, read_token
 from streamlearn.errors import StreamlearnError
@@ -81,9 +81,12 @@ class Checked(NamedTuple):
     reasons: list[str | None]
 
 
-def known_fields(kind: Any, reply: dict[str, Any]) -> list[Any]:
-    """The values for a named tuple. A later daemon may send more."""
-    return [reply[name] for name in kind._fields]
+Reply = TypeVar("Reply", Hello, Learned, Checked)
+
+
+def as_record(kind: type[Reply], reply: dict[str, Any]) -> Reply:
+    """A later daemon may send more fields, which are left out."""
+    return kind._make(reply[name] for name in kind._fields)
 
 
 def refusal(error: Any) -> ProtocolError:

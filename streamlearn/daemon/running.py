@@ -16,7 +16,7 @@ from streamlearn.daemon.sources import Stop
 from streamlearn.settings import Settings
 from streamlearn.store.kinds import notation, open_model
 from streamlearn.store.memory import spare_address_space
-from streamlearn.store.model import Model
+from streamlearn.store.model import Model, Step
 from streamlearn.store.state import State, hold
 
 
@@ -33,6 +33,15 @@ def opened(given: Mapping[str, Any]) -> Iterator[Opened]:
         state = stack.enter_context(hold(given["state"], given)) if given.get("state") else None
         settings = state.settings if state else Settings(**given)
         yield Opened(settings, state, open_model(settings, state))
+
+
+def apply_once(learner: Opened, action: Callable[[Any], Step]) -> Step:
+    """Make and store one step, for a command that does without the daemon."""
+    pipeline = Pipeline(learner.model, notation(learner.settings), learner.state, Observer())
+    try:
+        return pipeline.apply(None, action, settled=True).result()
+    finally:
+        pipeline.close()
 
 
 def run(

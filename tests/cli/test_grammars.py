@@ -1,5 +1,6 @@
 import os
 import pty
+import signal
 import subprocess
 
 import pytest
@@ -124,3 +125,11 @@ def test_a_characteristic_set_is_learned():
 )
 def test_a_grammar_that_lines_cannot_carry(grammar, message):
     assert message in run("characteristic", input=grammar, code=2).err
+
+
+def test_ctrl_c_is_not_left_to_python_which_compiled_code_would_keep_waiting(table_1):
+    arguments = "generate", "--state", table_1, "-n", 10**9, "--max-length", 200
+    with start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.communicate()[1] == b"" and process.returncode == -signal.SIGINT
