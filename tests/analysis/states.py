@@ -2,24 +2,17 @@
 
 from contextlib import contextmanager
 
-from streamlearn.daemon.pipeline import Pipeline
-from streamlearn.daemon.recorder import Observer
-from streamlearn.store.kinds import notation, open_model
-from streamlearn.store.state import State, hold
+from streamlearn.store.state import State
 from streamlearn.store.trees import Reply
 from streamlearn.trees.ldg import Recogniser
+from tests.store.session import session
 
 
 @contextmanager
 def writing(path, **settings):
     """Gives the model, and a function that has it take a step and waits until that is stored."""
-    with hold(path, settings) as state:
-        model = open_model(state.settings, state)
-        pipeline = Pipeline(model, notation(state.settings), state, Observer())
-        try:
-            yield model, lambda step: pipeline.apply(None, step, settled=True).result()
-        finally:
-            pipeline.close()
+    with session(path, **settings) as run:
+        yield run.model, lambda step: run.pipeline.apply(None, step, settled=True).result()
 
 
 def learned(path, stream, forget=(), **settings):

@@ -6,15 +6,6 @@ import random
 from streamlearn.grammar.cfg import token_of
 from streamlearn.sgl.learner import Learner
 
-TABLE_1 = [
-    "the man who is hungry died.",
-    "the man ordered dinner.",
-    "the man died.",
-    "the man is hungry.",
-    "is the man hungry?",
-    "the man is ordering dinner.",
-]
-
 
 def learned(stream, k=0, l=0, **more):
     learner = Learner(k, l, **more)

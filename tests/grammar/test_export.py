@@ -21,7 +21,8 @@ from streamlearn.text.escape import escape
 from streamlearn.text.patterns import with_patterns
 from streamlearn.text.tokens import tokenizer
 from tests.grammar.consumers import by_lark, by_llguidance, by_nltk, llama_cpp, llama_cpp_loads
-from tests.grammar.languages import TABLE_1, accepted, alphabet_of, language, learned, strings
+from tests.grammar.languages import accepted, alphabet_of, language, learned, strings
+from tests.sgl.paper import TABLE_1
 from tests.sgl.streams import probes, random_stream
 
 AWKWARD = [
