@@ -9,7 +9,6 @@ from streamlearn.settings import Settings
 from streamlearn.sgl.learner import Learner
 from streamlearn.text.tokens import tokenizer
 from tests.grammar.languages import (
-    TABLE_1,
     accepted,
     alphabet_of,
     language,
@@ -18,6 +17,7 @@ from tests.grammar.languages import (
     palindromes,
     strings,
 )
+from tests.sgl.paper import TABLE_1
 from tests.sgl.streams import random_stream
 
 WIDTHS = [(0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (2, 1)]
