@@ -18,6 +18,10 @@ KiB, MiB, GiB = 1 << 10, 1 << 20, 1 << 30
 TREE_SETTINGS = ("trees", "label", "lift", "lowercase")  # the language settings that trees have
 
 
+class Conflict(StreamlearnError):
+    """A setting contradicts what a state remembers."""
+
+
 class About(NamedTuple):
     group: Group
     help: str
@@ -149,8 +153,17 @@ def recall(given: Mapping[str, Any], remembered: Mapping[str, Any]) -> Settings:
         language[name] = tuple(value) if isinstance(value, list) else value
     for name, value in language.items():
         if ABOUT[name].fixed and given.get(name, value) != value:
-            raise StreamlearnError(
-                f"{flag(name)} is {given[name]!r} here, but the state was made with {value!r};"
-                " leave it out, or use a new state"
-            )
+            difference = _difference(name, given[name], value)
+            raise Conflict(f"{difference}; leave that setting out, or use a new state")
     return Settings(**{**language, **given})
+
+
+def _difference(name: str, wanted: object, kept: object) -> str:
+    if name == "trees":
+        has, lacks = ("trees", "sentences") if kept else ("sentences", "trees")
+        return f"the state learns from {has}, not {lacks} (--trees)"
+    if isinstance(kept, bool):
+        return f"the state was made {'with' if kept else 'without'} {flag(name)}"
+    if isinstance(kept, tuple):
+        return f"the state was made with other patterns for {flag(name)}, which `status` shows"
+    return f"{flag(name)} is {wanted!r} here, but the state was made with {kept!r}"

@@ -47,11 +47,10 @@ def _checked(path: Path, key: str, value: Any) -> tuple[str, Any]:
     default = getattr(DEFAULTS, name)
     values = value if isinstance(value, list) and isinstance(default, tuple) else [value]
     kind = value_type(name)
+    allowed = str if kind.name in ("text", "path") else str | int | float
     try:
-        if not all(
-            isinstance(one, str if kind is click.STRING else str | int | float) for one in values
-        ):
-            raise click.BadParameter(f"{value!r} is not a {kind.name.split()[0]} value.")
+        if not all(isinstance(one, allowed) for one in values):
+            raise click.BadParameter(f"{value!r} is not a valid {kind.name}.")
         converted = tuple(kind.convert(str(one), None, None) for one in values)
     except click.BadParameter as error:
         raise StreamlearnError(f"{path}: {key}: {error.message}") from None

@@ -1,12 +1,14 @@
 """`streamlearn forget`."""
 
+import os
+
 import click
 
 from streamlearn.cli.options import Given, decoded, json_option, open_state, with_settings
 from streamlearn.cli.process import end_at_ctrl_c
 from streamlearn.cli.reach import running_daemon
 from streamlearn.cli.render import write_log
-from streamlearn.errors import InputError
+from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.settings import Settings
 from streamlearn.store.events import Event, encode
 from streamlearn.text.files import STDIN, check_paths, read_texts, source_name
@@ -28,17 +30,22 @@ def forget(given: Given, file: str | None, as_json: bool, sentences: tuple[str, 
 
     \b
     Example:
-      streamlearn forget --state my-state 'the the man died.'
+      streamlearn forget --state my-state 'the dog died.'
     """
     end_at_ctrl_c()
     texts = decoded(sentences)
     if file or not sentences:
         texts += _read(check_paths([file or STDIN])[0], Settings(**given))
-    if client := running_daemon(given):
-        with client:
-            event = client.forget(texts)
-    else:
-        event = _forget_here(given, texts)
+    try:
+        if client := running_daemon(given):
+            with client:
+                event = client.forget(texts)
+        else:
+            event = _forget_here(given, texts)
+    except StreamlearnError as error:
+        if any(map(os.path.isfile, sentences)):
+            raise InputError(f"{error}; to withdraw a file's lines, give it as --file") from None
+        raise
     write_log(encode([event]), as_json)
 
 

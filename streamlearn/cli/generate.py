@@ -11,6 +11,7 @@ from streamlearn import diagnostics
 from streamlearn.cli.options import Given, json_option, open_state, version_option, with_settings
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.cli.show import read_grammar
+from streamlearn.cli.values import Whole
 from streamlearn.grammar.table import Phrase
 
 if TYPE_CHECKING:
@@ -23,12 +24,10 @@ BATCH = 100
 @click.command()
 @with_settings("state")
 @version_option
-@click.option(
-    "-n", "--count", type=click.IntRange(0, 10**9), default=10, metavar="N", help="How many (10)."
-)
+@click.option("-n", "--count", type=Whole(0, 10**9), default=10, metavar="N", help="How many (10).")
 @click.option(
     "--max-length",
-    type=click.IntRange(1, 10_000),
+    type=Whole(1, 10_000),
     metavar="N",
     help=f"The most tokens in one ({USUAL_LENGTH}, or twice the shortest if that is more).",
 )

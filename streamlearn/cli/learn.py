@@ -39,7 +39,8 @@ def learn(
 
     \b
     Example:
-      printf 'the man died.\\nthe man ordered dinner.\\n' | streamlearn learn --state my-state
+      printf '%s\\n' 'the man died.' 'the man ordered dinner.' 'the dog died.' > corpus.txt
+      streamlearn learn --state my-state corpus.txt
     """
     paths = check_paths(files)
     if oracle_exec is not None:
@@ -65,7 +66,8 @@ def learn(
         elif learner.state and learning.reached:
             diagnostics.info(f"stopped; the state has the input up to {learning.reached}")
         sys.exit(128 + caught)
-    if learner.model.count == count and not (learning.refusals.count or (count and oracle_exec)):
+    goes_on = count and (batch or oracle_exec)  # these have work to do with no new input
+    if learner.model.count == count and not (learning.refusals.count or goes_on):
         diagnostics.warning("the input was empty, so there was nothing to learn")
     if not learner.state and learner.model.version:
         if learner.settings.trees:

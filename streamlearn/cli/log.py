@@ -9,6 +9,7 @@ import click
 from streamlearn.cli.options import Given, json_option, open_state, with_settings
 from streamlearn.cli.reach import running_daemon
 from streamlearn.cli.render import write_log
+from streamlearn.cli.values import Version
 from streamlearn.client.blocking import Client
 from streamlearn.client.common import Disconnected
 from streamlearn.errors import StreamlearnError
@@ -19,13 +20,7 @@ POLL = 0.1  # seconds between looks at a state that has no daemon
 
 @click.command()
 @with_settings("state", "connecting", "token")
-@click.option(
-    "--since",
-    type=click.IntRange(0, 10**18),
-    default=0,
-    metavar="V",
-    help="Start after this version.",
-)
+@click.option("--since", type=Version(), default=0, metavar="V", help="Start after this version.")
 @click.option("-f", "--follow", is_flag=True, help="Go on printing changes as they happen.")
 @json_option
 def log(given: Given, since: int, follow: bool, as_json: bool) -> None:
@@ -35,7 +30,7 @@ def log(given: Given, since: int, follow: bool, as_json: bool) -> None:
 
     \b
     Example:
-      streamlearn log --state my-state --since 10 --follow
+      streamlearn log --state my-state --since 1 --follow
     """
     if given.get("connect"):
         client = running_daemon(given)
@@ -62,6 +57,8 @@ def _from_daemon(client: Client, since: int, follow: bool) -> Iterator[bytes]:
 
 
 def _following(given: Given, since: int) -> Iterator[bytes]:
+    """A notice can come long after its version, so each new look goes over the last one again."""
+
     def from_either(since: int) -> Iterator[bytes]:
         if open_state(given).id != name:
             raise StreamlearnError(f"{given['state']} has been replaced by another state")
@@ -72,8 +69,14 @@ def _following(given: Given, since: int) -> Iterator[bytes]:
             yield from _from_journal(given, since)
 
     name = open_state(given).id
+    printed = 0  # events of the version that comes after `since`
     while True:
-        for lines in filter(None, from_either(since)):
-            yield lines
-            since = decode(lines[lines.rfind(b"\n", 0, -1) + 1 :])[0]["version"]
+        again = printed
+        for events in map(decode, from_either(since)):
+            fresh, again = events[again:], max(again - len(events), 0)
+            for event in fresh:
+                if event["version"] > since + 1:
+                    since, printed = event["version"] - 1, 0
+                printed += 1
+            yield encode(fresh)
         sleep(POLL)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from streamlearn.cli.config import read_config, read_preset
-from streamlearn.cli.values import value_type
+from streamlearn.cli.values import Place, Version, value_type
 from streamlearn.settings import ABOUT, DEFAULTS, Group, flag, names
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ Command = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 version_option = click.option(
-    "--version", type=click.IntRange(0), metavar="V", help="Use this version, not the last."
+    "--version", type=Version(), metavar="V", help="Use this version, not the last."
 )
 files_argument = click.argument("files", nargs=-1, metavar="[FILE]...")
 
@@ -41,7 +41,7 @@ def with_settings(*groups: Group) -> Callable[[Command], Command]:
 
         options = [
             *map(_option, wanted),
-            _plain_option("config", "FILE", "Read settings from a TOML file."),
+            _plain_option("config", "FILE", "Read settings from a TOML file.", Place()),
             _plain_option("preset", "NAME", "Start from a ready-made set of settings."),
         ]
         decorated: Command = resolved
@@ -83,6 +83,11 @@ class _Setting(click.Option):
             default = f"{default >> 20}M"
         return {"default": str(default)} if default else {}
 
+    def get_error_hint(self, ctx: click.Context | None) -> str:
+        source = ctx and ctx.get_parameter_source(self.name or "")
+        by_variable = source is click.core.ParameterSource.ENVIRONMENT
+        return str(self.envvar) if by_variable else super().get_error_hint(ctx)
+
     def value_from_envvar(self, ctx: click.Context) -> Any:
         # A repeatable setting has one value a line: a pattern or a path may hold spaces.
         value = os.environ.get(str(self.envvar)) or None
@@ -101,7 +106,9 @@ def _option(name: str) -> Callable[[Command], Command]:
     return click.option(spelling, name, cls=_Setting, envvar=variable, help=about.help, **details)
 
 
-def _plain_option(name: str, metavar: str, help: str) -> Callable[[Command], Command]:
+def _plain_option(
+    name: str, metavar: str, help: str, kind: Any = str
+) -> Callable[[Command], Command]:
     return click.option(
-        f"--{name}", metavar=metavar, envvar=f"STREAMLEARN_{name.upper()}", help=help
+        f"--{name}", type=kind, metavar=metavar, envvar=f"STREAMLEARN_{name.upper()}", help=help
     )

@@ -16,6 +16,7 @@ from streamlearn.cli.options import (
 )
 from streamlearn.cli.process import end_at_ctrl_c
 from streamlearn.cli.render import write_json, write_lines
+from streamlearn.cli.values import Whole
 from streamlearn.grammar.export.reduction_system import ARROW, spell
 from streamlearn.grammar.reduction_system import Outcome
 from streamlearn.store.grammars import open_reductions
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 @version_option
 @click.option(
     "--max-steps",
-    type=click.IntRange(0),
+    type=Whole(0),
     default=100_000,
     metavar="N",
     help="Rewrites to try on one line before it is undecided (100000).",
@@ -50,7 +51,7 @@ def reduce(
 
     \b
     Example:
-      echo abcba | streamlearn reduce --state my-state
+      echo 'the dog ordered dinner.' | streamlearn reduce --state my-state
     """
     end_at_ctrl_c()
     paths = check_paths(files)

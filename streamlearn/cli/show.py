@@ -35,7 +35,7 @@ def show(given: Given, version: int | None, raw: bool, table: bool, as_json: boo
     """
     state = open_state(given)
     if table and (version is not None or not state.settings.trees):
-        raise click.UsageError("--table is for a state made with --trees, as it is now.")
+        raise click.UsageError("--table needs a state made with --trees, and takes no --version.")
     if not state.settings.trees:
         print_grammar(read_grammar(state, version, raw), state.settings, as_json)
         return

@@ -43,10 +43,11 @@ def _from_journal(given: Given) -> dict[str, Any]:
 
 
 def _for_people(fields: dict[str, Any]) -> list[str]:
+    always = () if fields["kind"] == "trees" else ("tokens", "k", "l")
     settings = {
         name: value
         for name, value in fields["settings"].items()
-        if name in ("tokens", "k", "l") or (value and value != getattr(DEFAULTS, name, None))
+        if name in always or (value and value != getattr(DEFAULTS, name, None))
     }
     rows = list(
         _rows({**fields, "settings": settings, "daemon": fields["daemon"] or "none is answering"})

@@ -1,5 +1,6 @@
 """From text to the value of a setting, whether a flag, a variable or a file gives it."""
 
+import os
 import re
 from math import isnan
 from typing import Any
@@ -7,6 +8,31 @@ from typing import Any
 import click
 
 from streamlearn.settings import ABOUT, DEFAULTS
+
+
+class Whole(click.IntRange):
+    name = "whole number"
+
+
+class Version(Whole):
+    """Also takes a version as the log prints it: v3."""
+
+    def __init__(self) -> None:
+        super().__init__(0, 10**18)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(re.sub(r"^v(?=\d)", "", str(value)), param, ctx)
+
+
+class Place(click.ParamType):  # type: ignore[type-arg]
+    """A path. No shell expands the ~ of a file of settings, or that of --state=~/mine."""
+
+    name = "path"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not value:  # to take it as "none" would have `learn --state "$UNSET"` keep nothing
+            self.fail("the path is empty.", param, ctx)
+        return os.path.expanduser(value)
 
 
 class Size(click.ParamType):  # type: ignore[type-arg]
@@ -24,6 +50,8 @@ class Size(click.ParamType):  # type: ignore[type-arg]
 
 
 class Real(click.FloatRange):
+    name = "number"
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if isnan(number := super().convert(value, param, ctx)):
             self.fail(f"{value!r} is not a number.", param, ctx)
@@ -37,8 +65,8 @@ def value_type(name: str) -> Any:
     if isinstance(default, bool):
         return click.BOOL
     if isinstance(default, int):
-        within = click.IntRange(int(about.least), int(about.most or 10**18))
+        within = Whole(int(about.least), int(about.most or 10**18))
         return Size(within) if about.metavar == "SIZE" else within
     if isinstance(default, float):
         return Real(about.least, about.most or 1e9)
-    return click.STRING
+    return Place() if about.metavar in ("DIR", "FILE") else click.STRING

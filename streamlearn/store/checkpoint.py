@@ -78,6 +78,8 @@ def _read(file: int) -> Checkpoint:
 def _mapped(file: int, start: int, size: int) -> memoryview:
     if not size:
         return memoryview(b"")
+    if start + size > os.fstat(file).st_size:
+        raise ValueError("it is torn or corrupt")
     return memoryview(mmap.mmap(file, size, access=mmap.ACCESS_COPY, offset=start))
 
 

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shlex
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from streamlearn.errors import StreamlearnError
-from streamlearn.settings import Settings, recall
+from streamlearn.settings import Conflict, Settings, recall
 from streamlearn.store.atomic import PARTIAL, private, replacing, sync_folder
 from streamlearn.store.journal import Journal
 
@@ -34,11 +35,17 @@ class State:
         self.token = self.path / "token"
         if not self.journal_path.is_file():
             raise StreamlearnError(
-                f"there is no state in {path}; `streamlearn learn --state {path}` makes one"
+                f"there is no state in {path}; `streamlearn learn {state_flag(path)}` makes one"
             )
         with self.journal() as journal:
             self.id, remembered = journal.about()
-        self.settings = recall({**(given or {}), "state": str(path)}, remembered)
+            try:
+                self.settings = recall({**(given or {}), "state": str(path)}, remembered)
+            except Conflict as error:
+                if journal.head().sentences:
+                    raise
+                # Most likely a first try with the wrong flags has left it behind.
+                raise Conflict(f"{error} (this one holds no input and can be deleted)") from None
 
     def journal(self) -> Journal:
         """A new read-only connection."""
@@ -48,6 +55,11 @@ class State:
         """By default the last. Naming it spares a rebuild the pending sentences."""
         with self.journal() as journal:
             return journal.head().chosen(version)
+
+
+def state_flag(path: str | Path) -> str:
+    """For a command in a message, which people will paste."""
+    return f"--state {shlex.quote(str(path))}"
 
 
 @contextmanager
@@ -65,7 +77,7 @@ def hold(path: str | Path, given: Mapping[str, Any]) -> Iterator[State]:
         except BlockingIOError:
             raise StateInUse(
                 f"{path} is in use by process {lock.read(20).strip() or '?'}, and a state has one"
-                f" writer; if that is a daemon, `streamlearn send --state {path}` feeds it"
+                f" writer; if that is a daemon, `streamlearn send {state_flag(path)}` feeds it"
             ) from None
         with suppress(OSError):  # on a full disk
             os.pwrite(lock.fileno(), b"%-10d\n" % os.getpid(), 0)

@@ -24,7 +24,8 @@ def check_paths(paths: Sequence[str]) -> list[str]:
         if path == STDIN:
             continue
         if not os.path.exists(path):
-            raise StreamlearnError(f"{path}: no such file")
+            hint = "; to give the text itself, pipe it in with echo" if " " in path else ""
+            raise StreamlearnError(f"{path}: no such file{hint}")
         if os.path.isdir(path):
             raise StreamlearnError(f"{path} is a folder; name the files in it, as in {path}/*")
         if not os.access(path, os.R_OK):
