@@ -21,7 +21,8 @@ class Version(Whole):
         super().__init__(0, 10**18)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        return super().convert(re.sub(r"^v(?=\d)", "", str(value)), param, ctx)
+        value = re.sub(r"^v(?=\d)", "", str(value))
+        return super().convert(value, param, ctx)
 
 
 class Place(click.ParamType):  # type: ignore[type-arg]
