@@ -9,7 +9,7 @@ from benchmarks.measure import row
 from tests.harness import COMMAND
 
 FORMATS = {"llguidance": "gbnf", "nltk": "nltk", "lark": "lark"}
-PATIENCE = 40  # seconds for a parser; it only has to be seen to be slower
+PATIENCE = 20  # seconds for a parser; it only has to be seen to be slower
 
 
 def check(bench):
@@ -17,6 +17,9 @@ def check(bench):
     for path in bench.files("sentences", ["atis"]):
         sentences = inputs.read(path)
         race(bench, "atis, raw", sentences[:100], sentences[100:], list(FORMATS), "--raw")
+        # Most of those are refused for an unknown token, which is no work for any parser.
+        splices = inputs.splices(sentences[:100], 20_000)
+        race(bench, "splices, raw", sentences[:100], splices, list(FORMATS), "--raw")
     for path in bench.files("sentences", ["scan", "babi", "cogs", "atis"]):
         sentences = inputs.shuffled(inputs.read(path))
         race(bench, f"{path.stem}, reduced", sentences[:1000], sentences[1000:], ["lark"])
@@ -24,7 +27,7 @@ def check(bench):
 
 def race(bench, name, known, others, parsers, *flags):
     seen = set(map(tuple, known))
-    unseen = [s for s in dict.fromkeys(map(tuple, others)) if s not in seen][:5000]
+    unseen = [s for s in dict.fromkeys(map(tuple, others)) if s not in seen][:20_000]
     bench.learn(bench.write("known", known))
     probes = bench.write("unseen", unseen)
     ours = bench.time(*COMMAND, "check", "--state", bench.state, "--json", probes, fine=(0, 1))

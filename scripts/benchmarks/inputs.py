@@ -22,6 +22,16 @@ def distinct(count, draw):
     return list(seen)
 
 
+def splices(sentences, count):
+    """The start of one sentence, then the end of another."""
+
+    def draw(rng):
+        one, other = rng.choices(sentences, k=2)
+        return one[: rng.randint(1, len(one))] + other[rng.randrange(len(other)) :]
+
+    return distinct(count, draw)
+
+
 def palindrome(rng):
     half = rng.choices("abdefghi", k=rng.randint(0, 7))
     return [*half, "c", *reversed(half)]
