@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from streamlearn import diagnostics
 from streamlearn.cli.options import Given, json_option, open_state, with_settings
 from streamlearn.cli.person import MEMBER, SAID
 from streamlearn.cli.reach import running_daemon, settings_of
@@ -29,7 +28,7 @@ def answers(given: Given, by: str | None, as_json: bool) -> None:
 
     \b
     Example:
-      streamlearn answers --state my-state --by person
+      streamlearn answers --state my-trees --by person
     """
     listed = [answer for answer in _stored(given) if by in (None, answer.oracle)]
     if as_json:
@@ -44,9 +43,10 @@ def answers(given: Given, by: str | None, as_json: bool) -> None:
 @click.command()
 @with_settings("state", "connecting", "token")
 @click.option("--name", default="person", help="Sign the answer so.")
+@json_option
 @click.argument("which", metavar="NUMBER|TREE")
 @click.argument("answer", type=click.Choice(list(MEMBER), case_sensitive=False))
-def correct(given: Given, name: str, which: str, answer: str) -> None:
+def correct(given: Given, name: str, as_json: bool, which: str, answer: str) -> None:
     """Change an answer, named by its number in `answers` or by its tree in brackets.
 
     The tree need not have been asked about. The hypothesis obeys at once, and the learner may then
@@ -54,20 +54,27 @@ def correct(given: Given, name: str, which: str, answer: str) -> None:
 
     \b
     Example:
-      streamlearn correct --state my-state '[[the] dogs] barks' no
+      streamlearn correct --state my-trees '[[the] dogs] barks' no
     """
     client = running_daemon(given)
     settings = settings_of(client.hello, given) if client else open_state(given).settings
     require_trees(settings)
     tree = _tree(which, given, settings)
+
+    def confirm() -> None:
+        if as_json:
+            write_json([{"member": MEMBER[answer], "oracle": name, **tree_fields(tree)}])
+        else:
+            write_lines([f"{spell(tree)} is now answered {answer}"])
+
     if client:
         with client:
             client.call("correct", *tree, MEMBER[answer], name)
-        diagnostics.info(f"{spell(tree)} is now answered {answer}")
+        confirm()
         return
     with opened(given) as held:
         apply_once(held, lambda model: model.correct(name, tree, MEMBER[answer]))
-        diagnostics.info(f"{spell(tree)} is now answered {answer}")
+        confirm()
         sum_up(held.model.status(), settings.state)
 
 

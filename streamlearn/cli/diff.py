@@ -8,6 +8,7 @@ from streamlearn.cli.options import Given, json_option, open_state, with_setting
 from streamlearn.cli.process import collect_no_cycles, end_at_ctrl_c
 from streamlearn.cli.reasons import Facts, indented, quoted
 from streamlearn.cli.render import write_json, write_lines
+from streamlearn.cli.values import Version, Whole
 from streamlearn.wording import counted
 
 ROOM = 64  # characters for the examples of a class
@@ -18,15 +19,15 @@ ROOM = 64  # characters for the examples of a class
 @click.option(
     "-n",
     "--count",
-    type=click.IntRange(0),
+    type=Whole(0),
     default=10,
     metavar="N",
     help="Give so many of each sort of change (10); 0 is for all.",
 )
 @click.option("--classes", is_flag=True, help="Compare only the classes, which is much quicker.")
 @json_option
-@click.argument("first", type=click.IntRange(0), metavar="V1")
-@click.argument("second", type=click.IntRange(0), metavar="[V2]", required=False)
+@click.argument("first", type=Version(), metavar="V1")
+@click.argument("second", type=Version(), metavar="[V2]", required=False)
 def diff(
     given: Given, count: int, classes: bool, as_json: bool, first: int, second: int | None
 ) -> None:

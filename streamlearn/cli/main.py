@@ -120,6 +120,7 @@ def main() -> None:
 
     \b
     Example:
-      cat corpus.txt | streamlearn learn --state my-state
-      echo 'is the man hungry?' | streamlearn check --state my-state
+      printf '%s\\n' 'the man died.' 'the man ordered dinner.' 'the dog died.' > corpus.txt
+      streamlearn learn --state my-state corpus.txt
+      echo 'the dog ordered dinner.' | streamlearn check --state my-state
     """

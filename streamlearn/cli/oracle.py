@@ -8,8 +8,9 @@ from typing import NamedTuple
 import click
 
 from streamlearn import diagnostics
-from streamlearn.cli.options import Given, open_state, with_settings
+from streamlearn.cli.options import Given, json_option, open_state, with_settings
 from streamlearn.cli.reach import daemon
+from streamlearn.cli.render import write_json
 from streamlearn.cli.teaching import Local, program_name, require_trees, sum_up
 from streamlearn.client.aio import AsyncClient
 from streamlearn.client.common import Disconnected
@@ -44,6 +45,7 @@ class Oracle(NamedTuple):
 @click.option("--name", help="Sign the answers so. What one name does not know, others are asked.")
 @click.option("--until-idle", is_flag=True, help="End when no query is left.")
 @click.option("--no-daemon", is_flag=True, help="Run the learner here, until no query is left.")
+@json_option
 def oracle(
     given: Given,
     grammar: str | None,
@@ -52,16 +54,23 @@ def oracle(
     name: str | None,
     until_idle: bool,
     no_daemon: bool,
+    as_json: bool,
 ) -> None:
     """Answer a tree learner's queries: yourself, or by a grammar, a treebank or a program.
 
+    Without --no-daemon it answers a running `serve --trees`. With --json, a last line says how many
+    answers it gave.
+
     \b
     Example:
-      streamlearn serve --trees --state my-state trees.conllu &
-      streamlearn oracle --state my-state
+      printf '%s\\n' '[[the] dog] barks' '[[the] dogs] bark' > trees.txt
+      streamlearn learn --trees --state my-trees trees.txt
+      streamlearn oracle --state my-trees --no-daemon
     """
     if [grammar, treebank, command].count(None) < 2:
         raise click.UsageError("Give just one of --grammar, --treebank and --exec.")
+    if as_json and [grammar, treebank, command].count(None) == 3:
+        raise click.UsageError("Questions to a person are not JSON; a program gets them by --exec.")
 
     def choose(settings: Settings) -> Oracle:
         require_trees(settings)
@@ -69,10 +78,12 @@ def oracle(
         return chosen._replace(name=name or chosen.name)
 
     if no_daemon:
-        _here(given, choose(open_state(given).settings))
+        count = _here(given, choose(open_state(given).settings))
     else:
         count = asyncio.run(_at_daemon(given, choose, stay=not until_idle))
         diagnostics.info(f"{count:,} answers were stored")
+    if as_json:
+        write_json([{"event": "answered", "answers": count}])
 
 
 async def _at_daemon(given: Given, choose: Callable[[Settings], Oracle], stay: bool) -> int:
@@ -86,21 +97,26 @@ async def _at_daemon(given: Given, choose: Callable[[Settings], Oracle], stay: b
         return await answer(Remote(client, name), stay)
 
 
-def _here(given: Given, oracle: Oracle) -> None:
+def _here(given: Given, oracle: Oracle) -> int:
+    count = 0
+
     async def job(pipeline: Pipeline, stop: Stop) -> None:
+        nonlocal count
         learner = Local(pipeline, oracle.name)
         await learner.desk.rest()
         answering = asyncio.ensure_future(oracle.answer(learner, False))
         answering.add_done_callback(lambda _: stop.set())
         await stop.event.wait()
         if answering.done():
-            answering.result()
+            count = answering.result()
         drop(answering)
 
     with opened(given) as held:
         caught = run(held, Observer(), job)
         sum_up(held.model.status(), held.settings.state)
-    sys.exit(128 + caught if caught else 0)
+    if caught:
+        sys.exit(128 + caught)
+    return count
 
 
 def _choose(

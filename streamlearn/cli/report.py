@@ -5,16 +5,24 @@ from pathlib import Path
 
 import click
 
-from streamlearn.cli.options import Given, open_state, version_option, with_settings
+from streamlearn.cli.options import (
+    Given,
+    decoded,
+    json_option,
+    open_state,
+    version_option,
+    with_settings,
+)
 from streamlearn.cli.process import collect_no_cycles, end_at_ctrl_c
-from streamlearn.cli.render import write
+from streamlearn.cli.render import write, write_json
 
 
 @click.command()
 @with_settings("state")
 @version_option
 @click.option("-o", "--output", metavar="FILE", help="Write to this file, not standard output.")
-def report(given: Given, version: int | None, output: str | None) -> None:
+@json_option
+def report(given: Given, version: int | None, output: str | None, as_json: bool) -> None:
     """Write one HTML page about a learner: curves, derivations, classes and versions.
 
     The page needs no other file and no network. It quotes the input.
@@ -25,6 +33,8 @@ def report(given: Given, version: int | None, output: str | None) -> None:
     """
     from streamlearn.analysis.report import report
 
+    if as_json and output in (None, "", "-"):
+        raise click.UsageError("With --json, say where the page is to go, with -o FILE.")
     if not output and os.isatty(1):
         raise click.UsageError("Say where the page is to go, with -o FILE or > FILE.")
     end_at_ctrl_c()
@@ -32,5 +42,7 @@ def report(given: Given, version: int | None, output: str | None) -> None:
     page = report(open_state(given), version).encode()
     if output and output != "-":
         Path(output).write_bytes(page)
+        if as_json:
+            write_json([{"event": "report", "path": decoded([output])[0]}])
     else:
         write(page)

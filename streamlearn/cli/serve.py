@@ -31,8 +31,9 @@ def serve(given: Given, as_json: bool, files: tuple[str, ...]) -> None:
     learn what it has received, write a snapshot and exit.
 
     \b
-    Example:
-      tail -F app.log | streamlearn serve --state my-state --listen-text unix:lines.sock
+    Examples:
+      streamlearn serve --state my-state --listen-text unix:lines.sock
+      tail -F app.log | streamlearn serve --state my-logs --preset logs
     """
     paths = check_paths(files) if files or _may_read_stdin() else []
     for address in (*given.get("listen", ()), *given.get("listen_text", ())):

@@ -12,6 +12,7 @@ from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.sources import Stop
 from streamlearn.errors import StreamlearnError
 from streamlearn.settings import DEFAULTS, Settings
+from streamlearn.store.state import state_flag
 from streamlearn.trees.tree import Tree
 from streamlearn.wording import abridged
 
@@ -69,7 +70,7 @@ def sum_up(status: Mapping[str, Any], state: str) -> None:
     queries, audit, pending = status["queries"], status["audit"], status["pending"]
     if queries["needed"] or queries["audit"]:
         how = (
-            f"answer with `streamlearn oracle --state {state} --no-daemon`, or run `serve`"
+            f"answer with `streamlearn oracle {state_flag(state)} --no-daemon`, or run `serve`"
             if state
             else "give --oracle-exec CMD, or --state DIR to answer later"
         )

@@ -45,7 +45,7 @@ def tune(
 
     \b
     Example:
-      streamlearn tune commands.txt
+      streamlearn tune corpus.txt
     """
     state = open_state(given) if given.get("state") else None
     settings = state.settings if state else Settings(**given)

@@ -42,8 +42,8 @@ def why(
 
     \b
     Examples:
-      streamlearn why --state my-state 'the man who is hungry ordered dinner.'
-      streamlearn why --state my-state 'man' 'man who is hungry'
+      streamlearn why --state my-state 'the dog ordered dinner.'
+      streamlearn why --state my-state 'died' 'ordered dinner'
     """
     from streamlearn.cli.reasons import Teller
 

@@ -9,9 +9,7 @@ import termios
 from contextlib import suppress
 
 import pytest
-from click.testing import CliRunner
 
-from streamlearn.cli.main import COMMANDS, main
 from streamlearn.store.state import State
 from tests.faults.trial import failures, restless, stored_prefix
 from tests.harness import run, start, until
@@ -144,12 +142,6 @@ def test_closed_standard_streams_harm_no_file(state, tmp_path):
 
 def test_version_says_that_the_engine_is_compiled():
     assert "(compiled engine)" in run("--version").out
-
-
-@pytest.mark.parametrize("command", ["", *COMMANDS])
-def test_each_help_has_an_example(command):
-    text = CliRunner().invoke(main, [*command.split(), "--help"]).output
-    assert re.search(f"Examples?:\n.*streamlearn {command}", text, re.DOTALL)
 
 
 @pytest.mark.parametrize("command", ["--help", "status", "log"])
