@@ -3,6 +3,7 @@
 import click
 
 from streamlearn import diagnostics
+from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import Given, json_option, with_settings
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.errors import InputError
@@ -11,7 +12,7 @@ from streamlearn.grammar.characteristic import characteristic_set
 from streamlearn.grammar.simplify import deriving_nothing, without_empty_rules
 from streamlearn.settings import Settings
 from streamlearn.text import nltk
-from streamlearn.text.files import STDIN, check_paths, numbered_lines, source_name
+from streamlearn.text.files import STDIN, numbered_lines, source_name
 from streamlearn.text.tokens import SPLITTERS, can_be_typed, separator
 from streamlearn.wording import abridged
 
@@ -38,7 +39,7 @@ def characteristic(given: Given, tokens: str, as_json: bool, file: str) -> None:
       echo "S -> 'a' S 'b' | 'c'" | streamlearn characteristic | streamlearn learn
     """
     settings = Settings(**given, tokens=tokens)
-    (path,) = check_paths([file])
+    (path,) = input_paths([file])
     source = source_name(path)
     written = nltk.parse(numbered_lines(path, settings), source)
     grammar = without_empty_rules(written)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import click
 
 from streamlearn import diagnostics
+from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import (
     Given,
     files_argument,
@@ -23,7 +24,7 @@ from streamlearn.client.blocking import Client
 from streamlearn.settings import Settings
 from streamlearn.store.kinds import notation, open_model
 from streamlearn.store.model import Model
-from streamlearn.text.files import check_paths, read_texts, source_name
+from streamlearn.text.files import read_texts, source_name
 from streamlearn.text.lines import Lines, Refusal
 from streamlearn.text.notation import Notation, TextReader
 
@@ -48,7 +49,7 @@ def check(given: Given, version: int | None, as_json: bool, files: tuple[str, ..
       echo 'the man died.' | streamlearn check --state my-state
     """
     end_at_ctrl_c()
-    paths = check_paths(files)
+    paths = input_paths(files)
     settings, judge = _judge(given, version)
     written = notation(settings)
     refusals, checked, rejected = diagnostics.Refusals(), 0, False

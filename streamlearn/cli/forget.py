@@ -4,6 +4,7 @@ import os
 
 import click
 
+from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import Given, decoded, json_option, open_state, with_settings
 from streamlearn.cli.process import end_at_ctrl_c
 from streamlearn.cli.reach import running_daemon
@@ -11,7 +12,7 @@ from streamlearn.cli.render import write_log
 from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.settings import Settings
 from streamlearn.store.events import Event, encode
-from streamlearn.text.files import STDIN, check_paths, read_texts, source_name
+from streamlearn.text.files import STDIN, read_texts, source_name
 from streamlearn.text.notation import Notation, TextReader
 
 
@@ -35,7 +36,7 @@ def forget(given: Given, file: str | None, as_json: bool, sentences: tuple[str, 
     end_at_ctrl_c()
     texts = decoded(sentences)
     if file or not sentences:
-        texts += _read(check_paths([file or STDIN])[0], Settings(**given))
+        texts += _read(input_paths([file or STDIN])[0], Settings(**given))
     try:
         if client := running_daemon(given):
             with client:

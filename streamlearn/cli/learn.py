@@ -11,6 +11,7 @@ from functools import partial
 import click
 
 from streamlearn import diagnostics
+from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import Given, files_argument, json_option, with_settings
 from streamlearn.cli.progress import Progress
 from streamlearn.cli.render import write_log
@@ -20,7 +21,7 @@ from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.running import Opened, opened, run
 from streamlearn.daemon.sources import Batch, Stop, feed, file_batches
 from streamlearn.store.journal import Head, Page
-from streamlearn.text.files import check_paths, file_size
+from streamlearn.text.files import file_size
 
 
 @click.command()
@@ -42,7 +43,7 @@ def learn(
       printf '%s\\n' 'the man died.' 'the man ordered dinner.' 'the dog died.' > corpus.txt
       streamlearn learn --state my-state corpus.txt
     """
-    paths = check_paths(files)
+    paths = input_paths(files)
     if oracle_exec is not None:
         given = {**given, "trees": True}
     with opened(given) as learner:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from streamlearn import diagnostics
+from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import (
     Given,
     files_argument,
@@ -21,7 +22,7 @@ from streamlearn.grammar.export.reduction_system import ARROW, spell
 from streamlearn.grammar.reduction_system import Outcome
 from streamlearn.store.grammars import open_reductions
 from streamlearn.store.kinds import notation
-from streamlearn.text.files import check_paths, read_texts, source_name
+from streamlearn.text.files import read_texts, source_name
 from streamlearn.text.notation import TextReader
 from streamlearn.text.tokens import separator
 
@@ -54,7 +55,7 @@ def reduce(
       echo 'the dog ordered dinner.' | streamlearn reduce --state my-state
     """
     end_at_ctrl_c()
-    paths = check_paths(files)
+    paths = input_paths(files)
     state = open_state(given)
     system = open_reductions(state, version)
     written, between = notation(state.settings), separator(state.settings)

@@ -8,6 +8,7 @@ from collections import Counter
 import click
 
 from streamlearn import diagnostics
+from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import Given, files_argument, json_option, with_settings
 from streamlearn.cli.progress import Progress
 from streamlearn.cli.reach import daemon, settings_of
@@ -17,7 +18,6 @@ from streamlearn.client.common import Learned
 from streamlearn.client.sender import Sender
 from streamlearn.daemon.sources import Batch, Stop, file_batches
 from streamlearn.store.kinds import notation
-from streamlearn.text.files import check_paths
 from streamlearn.text.lines import Refusal
 
 
@@ -49,7 +49,7 @@ def send(
     Example:
       streamlearn send --state my-state corpus.txt
     """
-    paths = check_paths(files)
+    paths = input_paths(files)
     with Progress(paths) as progress:
         sending = Sending(Sender(daemon(given), stream, wait), progress)
         try:

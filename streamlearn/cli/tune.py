@@ -9,6 +9,7 @@ import click
 
 from streamlearn import diagnostics
 from streamlearn.analysis.tune import PARTS, TIE, Candidate, Experiment, Trial, best, candidates
+from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import Given, files_argument, json_option, open_state, with_settings
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.errors import StreamlearnError
@@ -51,7 +52,7 @@ def tune(
     settings = state.settings if state else Settings(**given)
     if settings.trees:
         raise StreamlearnError("tune is for sentences; the tree learner has nothing to choose")
-    paths = check_paths(files) if files or not state else []
+    paths = input_paths(files) if files or not state else []
     bad_paths = check_paths(bad) if bad else []
     if STDIN in paths and STDIN in bad_paths:
         raise click.UsageError("The good and the bad sentences can't both be standard input.")

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import (
     Given,
     decoded,
@@ -20,7 +21,7 @@ from streamlearn.errors import InputError
 from streamlearn.settings import Settings
 from streamlearn.store.kinds import notation
 from streamlearn.store.state import State
-from streamlearn.text.files import STDIN, read_texts, source_name
+from streamlearn.text.files import read_texts, source_name
 from streamlearn.text.notation import TextReader
 from streamlearn.text.tokens import separator, tokenizer
 
@@ -88,8 +89,9 @@ def _arguments(texts: tuple[str, ...], settings: Settings) -> list[Any]:
 
 def _standard_input(settings: Settings) -> Iterator[list[Any]]:
     written = notation(settings)
-    for lines, _ in read_texts(STDIN, TextReader(written, settings)):
+    (path,) = input_paths([])
+    for lines, _ in read_texts(path, TextReader(written, settings)):
         parsed = written.parse(lines)
         yield from ([item] for item in parsed.items)
         for line, cause, offset in parsed.refusals:
-            raise InputError(f"{source_name(STDIN)}:{line + offset}: {cause}")
+            raise InputError(f"{source_name(path)}:{line + offset}: {cause}")

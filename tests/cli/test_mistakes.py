@@ -1,10 +1,13 @@
 """What people get wrong at first: nothing is lost, and the message says how to go on."""
 
+import os
+import pty
 import shlex
+from subprocess import DEVNULL
 
 import pytest
 
-from tests.harness import run
+from tests.harness import run, start
 
 
 @pytest.mark.parametrize("flag", ["--state", "--config"])
@@ -58,3 +61,13 @@ def test_a_batch_with_no_input_does_not_deny_its_version(state):
     run("learn", "--state", state, input="a")
     result = run("learn", "--state", state, "--batch")
     assert result.out.startswith("v2") and not result.err
+
+
+def test_waiting_for_the_keyboard_is_said():
+    ours, theirs = pty.openpty()
+    os.write(ours, b"\x04")
+    with start("learn", stdin=theirs, stdout=DEVNULL, stderr=theirs) as process:
+        assert process.wait(60) == 0
+    assert b"Ctrl-D ends it" in os.read(ours, 1 << 16)
+    os.close(ours)
+    os.close(theirs)
