@@ -155,7 +155,7 @@ class Learner:
         from streamlearn.grammar.reduce import reduced, unreduced
 
         with self._turn:
-            table = self._rules()
+            table = self._rules(needed_only=not raw)
             return unreduced(table) if raw else reduced(table, self._engine.view.phrases)
 
     def dump(self) -> dict[str, memoryview]:
@@ -178,8 +178,8 @@ class Learner:
             raise ValueError("the dump has another layout") from error
         return learner
 
-    def _rules(self) -> RuleTable:
-        return (self.word_classes() if self.caution else self._engine.view).rules()
+    def _rules(self, needed_only: bool = False) -> RuleTable:
+        return self.word_classes().rules() if self.caution else self.graph.rules(needed_only)
 
     def _take(self, sentences: Iterable[Sequence[str]], checked: bool, room: int | None) -> Lesson:
         batch = list(sentences)

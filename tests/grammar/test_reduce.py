@@ -138,3 +138,12 @@ def test_nothing_learned():
 @pytest.mark.parametrize("sentence", [["a"] * 1000, list(map(str, range(1000)))], ids=len)
 def test_the_longest_sentence(sentence):
     assert bodies_of_start(learned([sentence])) == {tuple(sentence)}
+
+
+def test_two_long_sentences_that_differ_at_the_end_need_few_rules():
+    words = [f"w{place}" for place in range(200)]
+    learner = Learner()
+    learner.learn_many([words, [*words[:-1], "other"]])
+    assert len(learner.rules().heads) > 200 * 199 // 2
+    assert len(learner.graph.rules(needed_only=True).heads) == 199
+    assert learner.grammar().rule_count == 3

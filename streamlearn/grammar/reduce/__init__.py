@@ -16,7 +16,7 @@ from streamlearn.grammar.reduce.prune import Pruner
 from streamlearn.grammar.simplify import tidied, with_bodies, without_empty_rules
 from streamlearn.grammar.table import MARKS, Phrase, RuleTable, unmarked
 
-STEPS = 2_400_000_000
+STEPS = 1_800_000_000
 SMALL = 20_000  # a table with fewer rules is reduced in two ways
 # If the primes' phrases would come to more tokens than this, only the short ones are looked up.
 PHRASE_TOKENS = 3_000_000

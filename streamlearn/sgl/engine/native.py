@@ -11,7 +11,7 @@ from streamlearn.grammar.table import Phrase
 from streamlearn.sgl.changes import Change, Lesson, Merge, Reason
 
 from .joints import Joints
-from .loop import ACCEPTED, BATCH, Fold, Loop
+from .loop import ACCEPTED, BATCH, NO_DERIVATION, REVIEW, UNDECIDED, UNKNOWN_TOKEN, Fold, Loop
 from .vector import Done, Vector
 from .view import GraphView
 from .vocabulary import END
@@ -20,7 +20,14 @@ from .vocabulary import END
 LAYOUT = 4
 __all__ = ["Engine", "GraphView", "Joints"]
 
-REASONS: Any = (None, *Reason)
+REASONS: Any = {
+    ACCEPTED: None,
+    UNKNOWN_TOKEN: Reason.UNKNOWN_TOKEN,
+    NO_DERIVATION: Reason.NO_DERIVATION,
+    UNDECIDED: Reason.UNDECIDED,
+    BATCH: Reason.BATCH,
+    REVIEW: Reason.REVIEW,
+}
 
 
 @cython.final

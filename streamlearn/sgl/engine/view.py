@@ -14,6 +14,7 @@ from streamlearn.sgl.changes import Merge
 from streamlearn.sgl.evidence import Derivation, Substitution
 
 from .chart import YES
+from .essence import mark_needed
 from .graph import Edge, Graph
 from .loop import Loop
 from .merges import Replay
@@ -32,19 +33,24 @@ class GraphView:
     def __init__(self, loop: Loop) -> None:
         self.loop, self.graph, self.vocabulary = loop, loop.graph, loop.vocabulary
 
-    def rules(self) -> RuleTable:
-        rules = self.graph.rules
+    def rules(self, needed_only: cython.bint = False) -> RuleTable:
+        """All the rules, or fewer that have the same language."""
+        rules, wanted = self.graph.rules, Vector(1, self.graph.rules.rules.records.count)
+        if needed_only:
+            seen, stack = Vector(1, rules.symbols.count), Vector(cython.sizeof(cython.int), 0)
+            mark_needed(rules, self.loop.start(), wanted.data, seen.data, stack)
         count: cython.Py_ssize_t = 0
-        for symbol in range(rules.symbols.count):
-            count += rules.symbol(symbol).rules
+        for rule in range(1, wanted.count):
+            wanted.data[rule] |= not needed_only and rules.rule(rule).head != 0
+            count += wanted.data[rule]
         columns = [array("i", [0]) * count for _ in range(3)]
         heads: IntBuffer = columns[0]
         lefts: IntBuffer = columns[1]
         rights: IntBuffer = columns[2]
         count = 0
         with cython.nogil:
-            for rule in range(1, rules.rules.records.count):
-                if rules.rule(rule).head:
+            for rule in range(1, wanted.count):
+                if wanted.data[rule]:
                     heads[count] = rules.rule(rule).head
                     lefts[count], rights[count] = rules.child(rule, 0), rules.child(rule, 1)
                     count += 1
