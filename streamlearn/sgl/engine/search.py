@@ -53,17 +53,21 @@ class Search:
             return known.answer if known.listed else NO
         if rules > self.budget or self.chart.exhausted():
             return MAYBE
+        trifle = self.chart.work + 4 * STEP  # less than it takes to store the answer
         answer = self.expand(symbol, i, j)
-        item = self.chart.enter(symbol, i, j)
-        self.chart.item(item).answer, self.chart.item(item).asked = answer, self.chart.round
+        if self.chart.work > trifle:
+            item = self.chart.enter(symbol, i, j)
+            self.chart.item(item).answer, self.chart.item(item).asked = answer, self.chart.round
         return answer
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
     def expand(self, symbol: cython.int, i: cython.int, j: cython.int) -> Answer:
-        """Try each of a class's own rules at each cut."""
-        best: Answer = NO
+        """Try each of a class's own rules at each cut, until one holds or may.
+
+        Going on past a MAYBE could find a YES, but the sweep finds those at far less cost.
+        """
         link = cython.address(self.rules.symbol(symbol).rule)
         while rule := self.rules.of_head(link):
             left, right = self.rules.child(rule, 0), self.rules.child(rule, 1)
@@ -71,7 +75,9 @@ class Search:
             first = i + 1 if self.rules.symbol(right).rules else j - 1
             last = j - 1 if self.rules.symbol(left).rules else i + 1
             for cut in range(last, first - 1, -1):
-                if j - cut <= cut - i:
+                # A closed half answers at once, and a short one soon.
+                before, after = self.chart.cell(i, cut).closed, self.chart.cell(cut, j).closed
+                if after > before or (after == before and j - cut <= cut - i):
                     answer = self.derives(right, cut, j)
                     if answer != NO:
                         answer = min(answer, self.derives(left, i, cut))
@@ -81,9 +87,9 @@ class Search:
                         answer = min(answer, self.derives(right, cut, j))
                 if answer == YES:
                     self.chart.note(symbol, i, j, YES, rule, cut)
-                    return YES
-                best = max(best, answer)
-        return best
+                if answer != NO:
+                    return answer
+        return NO
 
     @cython.cfunc
     @cython.nogil
