@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable
+from time import monotonic
 from typing import NamedTuple
 
 import click
@@ -16,6 +17,7 @@ from streamlearn.client.aio import AsyncClient
 from streamlearn.client.common import Disconnected
 from streamlearn.client.oracles import Learner, Remote, answer_with, drop
 from streamlearn.client.relay import started
+from streamlearn.client.sender import RETRY, STARTING
 from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.running import opened, run
@@ -87,14 +89,21 @@ def oracle(
 
 
 async def _at_daemon(given: Given, choose: Callable[[Settings], Oracle], stay: bool) -> int:
-    try:
-        client = await AsyncClient.open(daemon(given))
-    except Disconnected as error:
-        hint = "" if given.get("connect") else ", and --no-daemon does without"
-        raise Disconnected(f"{error}{hint}") from None
-    async with client:
+    async with await _connect(given) as client:
         name, answer = choose(recall(given, client.hello.settings))
         return await answer(Remote(client, name), stay)
+
+
+async def _connect(given: Given) -> AsyncClient:
+    deadline = monotonic() + STARTING
+    while True:
+        try:
+            return await AsyncClient.open(daemon(given))
+        except Disconnected as error:
+            if monotonic() > deadline:
+                hint = "" if given.get("connect") else ", and --no-daemon does without"
+                raise Disconnected(f"{error}{hint}") from None
+        await asyncio.sleep(RETRY)
 
 
 def _here(given: Given, oracle: Oracle) -> int:

@@ -15,7 +15,7 @@ from streamlearn.cli.reach import daemon, settings_of
 from streamlearn.cli.render import write_json
 from streamlearn.cli.values import Real
 from streamlearn.client.common import Learned
-from streamlearn.client.sender import Sender
+from streamlearn.client.sender import STARTING, Sender
 from streamlearn.daemon.sources import Batch, Stop, file_batches
 from streamlearn.store.kinds import notation
 from streamlearn.text.lines import Refusal
@@ -26,7 +26,7 @@ from streamlearn.text.lines import Refusal
 @click.option(
     "--wait",
     type=Real(0),
-    default=3,
+    default=STARTING,
     show_default=True,
     metavar="SECONDS",
     help="How long to try for a daemon that is starting, restarting or out of disk space.",

@@ -52,6 +52,8 @@ def tune(
     settings = state.settings if state else Settings(**given)
     if settings.trees:
         raise StreamlearnError("tune is for sentences; the tree learner has nothing to choose")
+    if given.keys() & {"k", "l", "caution"}:
+        diagnostics.warning("tune tries its own -k, -l and --caution, so those given are not used")
     paths = input_paths(files) if files or not state else []
     bad_paths = check_paths(bad) if bad else []
     if STDIN in paths and STDIN in bad_paths:

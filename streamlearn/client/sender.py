@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 IN_FLIGHT = 3
 RETRY = 0.05  # seconds
+STARTING = 3  # seconds that commands allow a daemon to start in
 
 
 class _Sent(NamedTuple, Generic[T]):

@@ -1,5 +1,6 @@
 """The tree learner through the real commands, sockets and processes."""
 
+import asyncio
 import json
 import random
 import shlex
@@ -11,6 +12,7 @@ from pathlib import Path
 import lark
 import pytest
 
+from streamlearn.cli import oracle
 from streamlearn.protocol import ProtocolError
 from streamlearn.store.dialogue import answers, open_hypothesis
 from streamlearn.store.state import State
@@ -331,3 +333,18 @@ def test_a_state_of_the_first_release_opens_whole(state, file):
     assert difference(learned(state), grammar(target)) is None
     asked = {Tree(*map(tuple, json.loads(line))) for line in log.read_text().splitlines()}
     assert {one for one in asked if one in answered} == {tree("d [e]")}
+
+
+def test_an_oracle_waits_for_a_daemon_that_is_starting(state, serve, monkeypatch):
+    daemons, pause = [], asyncio.sleep
+
+    async def start_the_daemon(seconds):
+        daemons.append(serve("--trees"))
+        await pause(seconds)
+
+    async def connected():
+        async with await oracle._connect({"state": str(state)}) as client:
+            return client.hello.settings["trees"]
+
+    monkeypatch.setattr(oracle.asyncio, "sleep", start_the_daemon)
+    assert asyncio.run(connected()) and len(daemons) == 1

@@ -70,3 +70,7 @@ def test_too_few_sentences_give_the_default_and_a_warning():
 )
 def test_mistakes(arguments, text, cause):
     assert cause in run("tune", *arguments, input=text, code=2).err
+
+
+def test_it_says_that_a_given_k_is_not_used():
+    assert "not used" in run("tune", "-k", 1, input=lines(palindromes(20))).err
