@@ -136,3 +136,11 @@ def test_a_held_dump_stops_learning_and_a_foreign_one_is_refused():
         Learner.load({name: part for name, part in parts.items() if name != "rules"})
     del parts
     assert learner.learn("ba").version == 2
+
+
+def test_at_the_limit_a_short_failure_is_let_in_to_fold_what_is_pending():
+    learner = Learner()
+    learner.learn_many(["c", "acb", "a" * 20 + "c" + "b" * 20])
+    room = learner.memory + learner.debt
+    assert not learner.learn_many(["aaacbbb"], room).numbers
+    assert learner.learn_many(["x"], room).changes and learner.debt == 0

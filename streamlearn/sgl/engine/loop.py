@@ -185,7 +185,13 @@ class Loop:
     @cython.nogil
     @cython.exceptval(-1)
     def admit(self, tokens: cython.p_int, length: cython.int, room: cython.longlong) -> cython.bint:
-        return self.owed() <= room if self.cautious else self.debt.admit(tokens, length, room)
+        if self.cautious:
+            return self.owed() <= room
+        if self.debt.admit(tokens, length, room):
+            return True
+        # A sure failure pays the debt, which was an estimate on the high side, and so makes room.
+        pays: cython.bint = self.folded < self.sample.size() and not self.classify(tokens, length)
+        return pays and self.debt.admit(tokens, length, room + room // 16)
 
     @cython.cfunc
     def vectors(self) -> dict[str, Vector]:
