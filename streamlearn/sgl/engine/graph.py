@@ -65,6 +65,12 @@ class Graph:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
+    def edge(self, index: cython.int) -> cython.pointer[Edge]:
+        return cython.cast(cython.pointer[Edge], self.forest.data) + index
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
     def find(self, node: cython.int) -> cython.int:
         root = node
         while self.member(root).parent > 0:
@@ -137,7 +143,7 @@ class Graph:
         self.make_label(edge.left)
         self.make_label(edge.right)
         index = self.forest.push()
-        cython.cast(cython.pointer[Edge], self.forest.data)[index] = edge
+        self.edge(index)[0] = edge
         self.rank(
             Union(edge.left, edge.right, 1 - self.member(kept).parent, 1 - self.member(gone).parent)
         )

@@ -2,7 +2,7 @@
 
 import cython
 
-from .graph import Edge, Graph, Union
+from .graph import Graph, Union
 from .vector import Done, Vector
 
 
@@ -24,12 +24,6 @@ class Replay:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def edge(self, index: cython.int) -> cython.pointer[Edge]:
-        return cython.cast(cython.pointer[Edge], self.graph.forest.data) + index
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
     def merge(self, index: cython.int) -> cython.pointer[Union]:
         return cython.cast(cython.pointer[Union], self.unions.data) + index
 
@@ -37,7 +31,7 @@ class Replay:
     @cython.nogil
     @cython.exceptval(-1)
     def unite(self, index: cython.int) -> Done:
-        parents, edge = self.parents.ints(), self.edge(index)
+        parents, edge = self.parents.ints(), self.graph.edge(index)
         kept, gone = edge.left, edge.right
         while parents[kept] > 0:
             kept = parents[kept]
@@ -63,6 +57,9 @@ class Replay:
             if self.merge(index).left and self.graph.interest(self.merge(index)[0]) > most:
                 best, most = index, self.graph.interest(self.merge(index)[0])
         for index in range(self.unions.count):
-            if best >= 0 and self.edge(index).right_sentence == self.edge(best).right_sentence:
+            if (
+                best >= 0
+                and self.graph.edge(index).right_sentence == self.graph.edge(best).right_sentence
+            ):
                 self.merge(index).left = 0
         return best

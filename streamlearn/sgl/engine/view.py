@@ -235,7 +235,7 @@ class GraphView:
 
     @cython.cfunc
     def edge(self, index: cython.int) -> Edge:
-        return cython.cast(cython.pointer[Edge], self.graph.forest.data)[index]
+        return self.graph.edge(index)[0]
 
     @cython.cfunc
     def substitution(self, edge: Edge) -> Substitution:
