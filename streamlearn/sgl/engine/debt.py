@@ -15,7 +15,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.math import ldexp
 
-from .sample import Sample
+from .sample import Sample, shared_ends
 from .table import scramble
 from .vector import Done, Vector
 
@@ -78,14 +78,8 @@ class Debt:
         rival = self.sample.nearest(tokens, length)
         size = self.sample.length(rival) if rival else 0
         other = self.sample.tokens(rival) if rival else tokens
-        before: cython.longlong = 0
-        after: cython.longlong = 0
-        while before < min(length, size) and tokens[before] == other[before]:
-            before += 1
-        while before + after < min(length, size):
-            if tokens[length - 1 - after] != other[size - 1 - after]:
-                break
-            after += 1
+        ends = shared_ends(tokens, length, other, size)
+        before, after = ends.before, ends.after
         # The rival is taken up again from where it was alone.
         alone = min(self.sample.shared(tokens, length) + 1, before + 1)
         nodes = substrings(length, 0, before) + substrings(size, alone, before)

@@ -12,6 +12,7 @@ from streamlearn.sgl.changes import Change, Lesson, Merge, Reason
 
 from .joints import Joints
 from .loop import ACCEPTED, BATCH, NO_DERIVATION, REVIEW, UNDECIDED, UNKNOWN_TOKEN, Fold, Loop
+from .sample import shared_ends
 from .vector import Done, Vector
 from .view import GraphView
 from .vocabulary import END
@@ -130,7 +131,12 @@ class Engine:
         for rank in range(min(fold.merged, 3)):
             union = fold.largest[rank]
             left, right = self.view.phrase(union.left), self.view.phrase(union.right)
-            core = difference(left, right)
+            one, other = self.view.tokens(union.left), self.view.tokens(union.right)
+            ends = shared_ends(one, len(left), other, len(right))
+            core = (
+                left[ends.before : len(left) - ends.after],
+                right[ends.before : len(right) - ends.after],
+            )
             if core not in merges:
                 merges[core] = Merge(left, right, union.left_size, union.right_size)
         self.version += 1
@@ -176,16 +182,3 @@ class Engine:
         vector: Vector
         for name, vector in self.loop.vectors().items():
             vector.borrow(memoryview(parts[name]))
-
-
-@cython.cfunc
-def difference(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[Phrase, Phrase]:
-    """Two phrases less the tokens that they share at either end."""
-    shared: cython.Py_ssize_t = min(len(one), len(other))
-    before: cython.Py_ssize_t = 0
-    after: cython.Py_ssize_t = 0
-    while before < shared and one[before] == other[before]:
-        before += 1
-    while before + after < shared and one[-1 - after] == other[-1 - after]:
-        after += 1
-    return one[before : len(one) - after], other[before : len(other) - after]

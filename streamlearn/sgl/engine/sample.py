@@ -17,6 +17,7 @@ Branch: Any = cython.struct(
     token=cython.int,
     sentence=cython.int,  # the first to go this way; negative once another has
 )
+Ends: Any = cython.struct(before=cython.longlong, after=cython.longlong)
 
 
 @cython.final
@@ -140,3 +141,20 @@ class Sample:
 @cython.exceptval(check=False)
 def token_or_end(tokens: cython.p_int, length: cython.int, index: cython.int) -> cython.int:
     return tokens[index] if index < length else -2
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def shared_ends(
+    one: cython.p_int, length: cython.int, other: cython.p_int, size: cython.int
+) -> Ends:
+    """How many tokens two strings share at the start, and of the rest, how many at the end."""
+    ends = Ends(0, 0)
+    while ends.before < min(length, size) and one[ends.before] == other[ends.before]:
+        ends.before += 1
+    while ends.before + ends.after < min(length, size):
+        if one[length - 1 - ends.after] != other[size - 1 - ends.after]:
+            break
+        ends.after += 1
+    return ends

@@ -264,9 +264,13 @@ class GraphView:
         return [substrings.token(node, index) for index in range(substrings.at(node).length)]
 
     @cython.cfunc
+    def tokens(self, node: cython.int) -> cython.p_int:
+        found = self.graph.substrings.at(node)
+        return self.loop.sample.text.ints() + found.end - found.length
+
+    @cython.cfunc
     def phrase(self, node: cython.int) -> Phrase:
-        end, length = self.graph.substrings.at(node).end, self.graph.substrings.at(node).length
-        return self.vocabulary.decode(self.loop.sample.text.ints() + end - length, length)
+        return self.vocabulary.decode(self.tokens(node), self.graph.substrings.at(node).length)
 
 
 @cython.cfunc
