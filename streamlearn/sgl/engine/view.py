@@ -40,9 +40,11 @@ class GraphView:
             seen, stack = Vector(1, rules.symbols.count), Vector(cython.sizeof(cython.int), 0)
             mark_needed(rules, self.loop.start(), wanted.data, seen.data, stack)
         count: cython.Py_ssize_t = 0
-        for rule in range(1, wanted.count):
-            wanted.data[rule] |= not needed_only and rules.rule(rule).head != 0
-            count += wanted.data[rule]
+        with cython.nogil:
+            for rule in range(1, wanted.count):
+                if not needed_only:
+                    wanted.data[rule] = rules.rule(rule).head != 0
+                count += wanted.data[rule]
         columns = [array("i", [0]) * count for _ in range(3)]
         heads: IntBuffer = columns[0]
         lefts: IntBuffer = columns[1]
