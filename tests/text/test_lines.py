@@ -78,7 +78,8 @@ def test_a_refusal_names_its_cause(line, cause):
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"), [("a\n".encode("utf-16"), "utf-16"), (gzip.compress(b"a\n"), "gzip")]
+    ("data", "cause"),
+    [("a\n".encode("utf-16"), "utf-16"), (gzip.compress(b"a\n", mtime=0), "gzip")],
 )
 def test_input_that_is_not_lines_is_refused_whole(data, cause):
     with pytest.raises(InputError, match=cause):
