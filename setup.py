@@ -1,8 +1,9 @@
 """Compile the hot Python modules with Cython. Everything else is in pyproject.toml.
 
-A module is hot if it imports `cython`. Hot modules that import one another with `from .x import`
-are compiled as one unit, named after the one that no other imports. That lets them share C types
-and inline each other's calls, with no declaration files to keep in step.
+A module is hot if it imports `cython`. One that imports another with `from .x import`, or
+one of `streamlearn.compiled`, takes it in: they are compiled as one unit, named after the module
+that no other imports. That lets them share C types and inline each other's calls, with no
+declaration files to keep in step.
 """
 
 import os
@@ -18,7 +19,10 @@ from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 
 BUILD = Path("build/cython")
-SIBLING = re.compile(r"^from \.(\w+) import .*$", re.MULTILINE)
+SHARED = Path("streamlearn/compiled")
+TAKEN_IN = re.compile(
+    r"^from (streamlearn\.compiled)?\.(\w+) import (?:\([^)]*\)|.*)$", re.MULTILINE
+)
 DIRECTIVES = {"language_level": 3}
 ENGINE_DIRECTIVES = {
     "infer_types": True,
@@ -33,7 +37,11 @@ hot = {path: text for path, text in sources.items() if "\nimport cython\n" in te
 
 def parts(path: Path) -> list[Path]:
     """The module and all that it takes in, each after those that it needs."""
-    needed = [part for name in SIBLING.findall(hot[path]) for part in parts(path.with_stem(name))]
+    needed = [
+        part
+        for shared, name in TAKEN_IN.findall(hot[path])
+        for part in parts((SHARED if shared else path.parent) / f"{name}.py")
+    ]
     return list(dict.fromkeys([*needed, path]))
 
 
@@ -50,8 +58,8 @@ def extension(path: Path) -> Extension:
         source = BUILD / path.with_suffix(".pyx")
         lines = [f"# cython: {name}={value}" for name, value in ENGINE_DIRECTIVES.items()]
         for part in parts(path):
-            write(BUILD / part, SIBLING.sub("", hot[part]))
-            lines.append(f'include "{part.name}"')
+            write(BUILD / part, TAKEN_IN.sub("", hot[part]))
+            lines.append(f'include "{os.path.relpath(part, path.parent)}"')
         write(source, "\n".join(lines) + "\n")
     name = ".".join(path.with_suffix("").parts)
     return Extension(name, [str(source)], extra_compile_args=["-O3", "-g0"])
@@ -73,7 +81,7 @@ class Build(build_ext):
         super().run()
 
 
-taken_in = {part for path in hot for part in parts(path)[:-1]}
+taken_in = {*SHARED.glob("*.py"), *(part for path in hot for part in parts(path)[:-1])}
 setup(
     cmdclass={"build_ext": Build},
     packages=[*find_packages(include=["streamlearn*"]), "streamlearn.config"],

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks import inputs
 from benchmarks.measure import row
-from tests.sgl.paper import TABLE_1
+from tests.learners.substitution.paper import TABLE_1
 
 SCRIPTS = Path(__file__).resolve().parent.parent
 HARD = ("snips", "cogs", "atis", "tanaka", "masc")

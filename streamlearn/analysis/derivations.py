@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from streamlearn.analysis.sample import Sample
 from streamlearn.grammar.table import Phrase
-from streamlearn.sgl.evidence import Derivation
+from streamlearn.learners.substitution.evidence import Derivation
 
 SENTENCES = 150  # that are searched for a phrase to start from
 FINALISTS = 8  # equally short derivations, among which the length of the evidence decides

@@ -6,10 +6,10 @@ from difflib import get_close_matches
 from streamlearn.analysis.prefixes import beginning
 from streamlearn.analysis.subject import Facts, Subject
 from streamlearn.grammar.table import Phrase, padded, unmarked
-from streamlearn.sgl.changes import Reason
-from streamlearn.sgl.open_classes.learner import OpenLearner
-from streamlearn.sgl.open_classes.rules import WORD
-from streamlearn.sgl.open_classes.templates import ANY
+from streamlearn.learners.substitution.changes import Reason
+from streamlearn.learners.templates.learner import OpenLearner
+from streamlearn.learners.templates.rules import WORD
+from streamlearn.learners.templates.templates import ANY
 
 SHOWN = 8  # of the tokens that could have come
 REPAIRS = 3

@@ -13,9 +13,9 @@ from random import Random
 from typing import NamedTuple
 
 from streamlearn.grammar.table import Phrase
+from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.substitution.near_misses import near_misses
 from streamlearn.settings import MiB, Settings
-from streamlearn.sgl.learner import Learner
-from streamlearn.sgl.near_misses import near_misses
 from streamlearn.store.versions import new_learner
 
 PARTS = 10

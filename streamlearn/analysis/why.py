@@ -8,9 +8,9 @@ from streamlearn.analysis import cautious, rejections
 from streamlearn.analysis.derivations import derive
 from streamlearn.analysis.subject import Facts, Subject
 from streamlearn.grammar.table import Phrase, unmarked
-from streamlearn.sgl.open_classes.learner import OpenLearner
-from streamlearn.sgl.open_classes.rules import WORD
-from streamlearn.sgl.open_classes.templates import ANY
+from streamlearn.learners.templates.learner import OpenLearner
+from streamlearn.learners.templates.rules import WORD
+from streamlearn.learners.templates.templates import ANY
 
 EXAMPLES = 5
 SURROUNDINGS = 3  # in which two phrases share a class, with k + l > 0

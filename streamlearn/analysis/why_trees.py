@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import islice
 
 from streamlearn.analysis.subject import Facts
+from streamlearn.learners.dependency.table.hypothesis import NO_STATE
 from streamlearn.store.dialogue import answers, examples, open_hypothesis
 from streamlearn.store.state import State
 from streamlearn.text import brackets, ldg
 from streamlearn.text.trees import tree_fields
 from streamlearn.trees.forest import HOLE_WORD
-from streamlearn.trees.hypothesis import NO_STATE
 from streamlearn.trees.ldg import DependencyGrammar, Recogniser, Rule
 from streamlearn.trees.tree import Example, Tree, arcs
 from streamlearn.trees.walks import Shape, bottom_up, dependents

@@ -98,7 +98,7 @@ def _fail(message: str) -> NoReturn:
 def _print_version(ctx: click.Context, _option: click.Parameter, wanted: bool) -> None:
     if wanted:
         try:
-            import_module("streamlearn.sgl.engine")
+            import_module("streamlearn.learners.substitution.engine")
             how = "compiled engine"
         except StreamlearnError as error:
             how = str(error)

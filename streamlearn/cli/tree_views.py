@@ -7,6 +7,8 @@ from streamlearn.cli.arcs import columns
 from streamlearn.cli.render import write, write_json, write_lines
 from streamlearn.grammar.cfg import Grammar
 from streamlearn.grammar.table import Phrase
+from streamlearn.learners.dependency.table.hypothesis import Hypothesis
+from streamlearn.learners.dependency.table.observations import check_size, observations
 from streamlearn.store.dialogue import open_hypothesis
 from streamlearn.store.model import Model
 from streamlearn.store.state import State
@@ -15,8 +17,6 @@ from streamlearn.text import brackets, conllu, ldg
 from streamlearn.text.escape import escape
 from streamlearn.text.trees import tree_fields
 from streamlearn.trees import postfix
-from streamlearn.trees.hypothesis import Hypothesis
-from streamlearn.trees.table import check_size, observations
 from streamlearn.wording import counted
 
 _CELL = {True: "1", False: "0", None: "?"}

@@ -12,9 +12,9 @@ The third gives any version without running the learner at all.
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from streamlearn.learners.dependency.table.hypothesis import Hypothesis, Revision
 from streamlearn.store.journal import Journal
 from streamlearn.store.state import State
-from streamlearn.trees.hypothesis import Hypothesis, Revision
 from streamlearn.trees.tree import Example, Tree
 
 ANSWERS, REST, HYPOTHESIS = "answers", "rest", "hypothesis"

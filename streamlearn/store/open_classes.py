@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.templates.learner import OpenLearner
+from streamlearn.learners.templates.looks import log_looks, plain_looks
+from streamlearn.learners.templates.slots import Slots
+from streamlearn.learners.templates.templates import ANY, Templates
 from streamlearn.settings import Settings
-from streamlearn.sgl.learner import Learner
-from streamlearn.sgl.open_classes.learner import OpenLearner
-from streamlearn.sgl.open_classes.looks import log_looks, plain_looks
-from streamlearn.sgl.open_classes.slots import Slots
-from streamlearn.sgl.open_classes.templates import ANY, Templates
 from streamlearn.text.masks import placeholders
 from streamlearn.text.tokens import WORDS
 

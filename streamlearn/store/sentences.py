@@ -7,8 +7,8 @@ from typing import Any
 
 from streamlearn.errors import InputError
 from streamlearn.grammar.table import Phrase, unmarked
+from streamlearn.learners.substitution.changes import Change, Lesson, Reason
 from streamlearn.settings import Settings
-from streamlearn.sgl.changes import Change, Lesson, Reason
 from streamlearn.store import checkpoint, withdrawal
 from streamlearn.store.events import Event
 from streamlearn.store.gauge import Gauge, history

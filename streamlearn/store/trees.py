@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from streamlearn.errors import InputError, StreamlearnError
+from streamlearn.learners.dependency.table.changes import Change
+from streamlearn.learners.dependency.table.learner import TreeLearner
 from streamlearn.settings import Settings
 from streamlearn.store.dialogue import ANSWERS, HYPOTHESIS, REST, examples, open_hypothesis
 from streamlearn.store.events import Event
@@ -14,9 +16,7 @@ from streamlearn.store.model import Step
 from streamlearn.store.state import State
 from streamlearn.text import brackets
 from streamlearn.text.trees import tree_fields
-from streamlearn.trees.changes import Change
 from streamlearn.trees.forest import Node
-from streamlearn.trees.learner import TreeLearner
 from streamlearn.trees.tree import Example, Tree
 
 FULL = 0.8  # of the memory limit; the rest is for the repairs that are still owed

@@ -10,8 +10,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from streamlearn.grammar.table import Phrase
+from streamlearn.learners.substitution.learner import WORK_LIMIT, Learner
 from streamlearn.settings import Settings
-from streamlearn.sgl.learner import WORK_LIMIT, Learner
 from streamlearn.store import checkpoint
 from streamlearn.store.journal import Head, Journal
 from streamlearn.store.open_classes import with_open_classes

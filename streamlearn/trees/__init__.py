@@ -1,1 +1,1 @@
-"""Learning dependency grammars from a teacher, after Besombes and Marion (2004)."""
+"""Dependency trees and dependency grammars, as values that learners, oracles and commands share."""

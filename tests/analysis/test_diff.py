@@ -9,10 +9,10 @@ from streamlearn.analysis.why_trees import TreeSubject
 from streamlearn.grammar.export.plain import spellings
 from tests.analysis.states import learned, taught
 from tests.languages import requests
+from tests.learners.dependency.paper import EXAMPLE_5, SAMPLE_5, grammar, sample, tree
+from tests.learners.dependency.targets import small_case
+from tests.learners.substitution.streams import probes, random_stream
 from tests.reference import PlainGrammar
-from tests.sgl.streams import probes, random_stream
-from tests.trees.paper import EXAMPLE_5, SAMPLE_5, grammar, sample, tree
-from tests.trees.targets import small_case
 
 
 def assert_leads(old, changes, new):

@@ -6,9 +6,9 @@ from streamlearn.analysis.report import gather, history, report
 from tests.analysis.states import learned, taught
 from tests.browser import CHROMIUM, chromium, opened
 from tests.languages import orders, requests
+from tests.learners.dependency.paper import EXAMPLE_1, SAMPLE_4, grammar, sample
+from tests.learners.substitution.streams import random_stream
 from tests.reference import PlainGrammar
-from tests.sgl.streams import random_stream
-from tests.trees.paper import EXAMPLE_1, SAMPLE_4, grammar, sample
 
 AWKWARD = [
     "</script><script>alert(1)</script>",

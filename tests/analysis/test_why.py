@@ -9,11 +9,11 @@ from streamlearn.analysis import derivations, sample
 from streamlearn.analysis.prefixes import beginning
 from streamlearn.analysis.subject import Subject
 from streamlearn.analysis.why import why, why_alike
-from streamlearn.sgl.learner import Learner
+from streamlearn.learners.substitution.learner import Learner
 from tests.analysis.states import learned
 from tests.languages import orders, requests
+from tests.learners.substitution.streams import probes, random_stream
 from tests.reference import PlainGrammar, spans
-from tests.sgl.streams import probes, random_stream
 
 MARKS = [(0, 0), (1, 0), (0, 1), (1, 1), (2, 1)]
 

@@ -9,8 +9,8 @@ from streamlearn.trees.ldg import Recogniser
 from streamlearn.trees.tree import Example
 from streamlearn.trees.walks import dependents
 from tests.analysis.states import taught
-from tests.trees.paper import EXAMPLE_5, SAMPLE_5, grammar, sample, tree
-from tests.trees.targets import random_trees, small_case
+from tests.learners.dependency.paper import EXAMPLE_5, SAMPLE_5, grammar, sample, tree
+from tests.learners.dependency.targets import random_trees, small_case
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -2,8 +2,8 @@
 
 import nltk
 
-from streamlearn.sgl.learner import Learner
-from streamlearn.sgl.near_misses import near_misses
+from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.substitution.near_misses import near_misses
 from tests.harness import run
 from tests.languages import lines, requests
 

@@ -9,7 +9,7 @@ from streamlearn.cli.reasons import Teller
 from tests.analysis.states import learned, taught
 from tests.harness import run
 from tests.languages import requests
-from tests.trees.paper import EXAMPLE_5, SAMPLE_5, grammar, sample, tree
+from tests.learners.dependency.paper import EXAMPLE_5, SAMPLE_5, grammar, sample, tree
 
 
 def told(facts, separator=" ", full=False):

@@ -8,7 +8,7 @@ import pytest
 from tests.grammar.consumers import by_lark, by_llguidance, by_nltk
 from tests.grammar.languages import palindromes
 from tests.harness import run, start
-from tests.sgl.paper import TABLE_1
+from tests.learners.substitution.paper import TABLE_1
 
 RIGHT = "is the man who is hungry ordering dinner?"
 WRONG = "is the man who hungry is ordering dinner?"

@@ -20,8 +20,16 @@ from streamlearn.text import brackets, conllu, ldg
 from streamlearn.trees.ldg import Recogniser, difference
 from streamlearn.trees.tree import Tree
 from tests.harness import run, start, until
-from tests.trees.paper import EXAMPLE_1, EXAMPLE_5, SAMPLE_4, SAMPLE_5, chain, grammar, tree
-from tests.trees.targets import large_case, teach
+from tests.learners.dependency.paper import (
+    EXAMPLE_1,
+    EXAMPLE_5,
+    SAMPLE_4,
+    SAMPLE_5,
+    chain,
+    grammar,
+    tree,
+)
+from tests.learners.dependency.targets import large_case, teach
 
 TEACHER = Path(__file__).parents[1] / "trees" / "teacher.py"
 

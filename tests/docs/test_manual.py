@@ -13,7 +13,7 @@ import pytest
 from streamlearn.text import brackets
 from tests.docs.pages import ROOT, blocks, follow, shell, steps
 from tests.harness import Served, run, until
-from tests.trees.paper import grammar
+from tests.learners.dependency.paper import grammar
 
 
 @pytest.mark.parametrize("page", ["commands", "grammars"])

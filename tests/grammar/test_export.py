@@ -22,8 +22,8 @@ from streamlearn.text.patterns import with_patterns
 from streamlearn.text.tokens import tokenizer
 from tests.grammar.consumers import by_lark, by_llguidance, by_nltk, llama_cpp, llama_cpp_loads
 from tests.grammar.languages import accepted, alphabet_of, language, learned, strings
-from tests.sgl.paper import TABLE_1
-from tests.sgl.streams import probes, random_stream
+from tests.learners.substitution.paper import TABLE_1
+from tests.learners.substitution.streams import probes, random_stream
 
 AWKWARD = [
     *("\\", '\\"', "\\\\", "\\n", "\\x41", "'''", '"', "it's", "/", "//", "#", "%ignore", "|"),

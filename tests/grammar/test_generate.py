@@ -6,7 +6,7 @@ import pytest
 from streamlearn.grammar.cfg import Grammar
 from streamlearn.grammar.generate import at_random, shortest_first
 from tests.grammar.languages import language, learned
-from tests.sgl.streams import random_stream
+from tests.learners.substitution.streams import random_stream
 
 
 @pytest.mark.parametrize(("k", "l"), [(0, 0), (1, 0), (1, 1)])

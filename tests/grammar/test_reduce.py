@@ -5,8 +5,8 @@ import pytest
 from streamlearn.grammar.export import plain
 from streamlearn.grammar.reduce import reduced
 from streamlearn.grammar.table import MARKS
+from streamlearn.learners.substitution.learner import Learner
 from streamlearn.settings import Settings
-from streamlearn.sgl.learner import Learner
 from streamlearn.text.tokens import tokenizer
 from tests.grammar.languages import (
     accepted,
@@ -17,8 +17,8 @@ from tests.grammar.languages import (
     palindromes,
     strings,
 )
-from tests.sgl.paper import TABLE_1
-from tests.sgl.streams import random_stream
+from tests.learners.substitution.paper import TABLE_1
+from tests.learners.substitution.streams import random_stream
 
 WIDTHS = [(0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (2, 1)]
 LONGEST = {1: 9, 2: 9, 3: 6, 4: 5, 5: 4, 6: 4}  # by the size of the alphabet

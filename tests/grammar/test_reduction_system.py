@@ -3,8 +3,8 @@ import pytest
 from streamlearn.grammar.export.reduction_system import write
 from streamlearn.grammar.reduction_system import Outcome, ReductionSystem
 from tests.grammar.languages import alphabet_of, learned, nested, palindromes, strings
+from tests.learners.substitution.streams import random_stream
 from tests.reference import PlainGrammar
-from tests.sgl.streams import random_stream
 
 
 def system_of(sample):

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from streamlearn.store import snapshots
 from streamlearn.store.snapshots import SnapshotError
 from tests.harness import until
+from tests.learners.substitution.streams import probes, random_stream
 from tests.reference import plain_sgl
-from tests.sgl.streams import probes, random_stream
 from tests.store.session import session
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)

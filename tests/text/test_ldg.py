@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from streamlearn.errors import InputError
 from streamlearn.text import ldg
 from streamlearn.trees.ldg import DependencyGrammar, Rule
-from tests.trees.paper import grammar
-from tests.trees.strategies import AWKWARD, words
+from tests.learners.dependency.paper import grammar
+from tests.learners.dependency.strategies import AWKWARD, words
 
 fuzz = settings(max_examples=150, deadline=None, derandomize=True)
 

@@ -9,7 +9,7 @@ from streamlearn.text import brackets, conllu
 from streamlearn.text.notation import TextReader
 from streamlearn.text.trees import tree_notation
 from streamlearn.trees.tree import Example, Tree, checked
-from tests.trees.strategies import trees
+from tests.learners.dependency.strategies import trees
 
 fuzz = settings(max_examples=150, deadline=None, derandomize=True)
 

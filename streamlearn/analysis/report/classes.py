@@ -7,7 +7,7 @@ from streamlearn.analysis.regrouping import implied
 from streamlearn.analysis.subject import Facts, Subject
 from streamlearn.analysis.why import template_text
 from streamlearn.grammar.table import Phrase
-from streamlearn.sgl.open_classes.learner import OpenLearner
+from streamlearn.learners.templates.learner import OpenLearner
 
 CLASSES = 1000
 MEMBERS = 20

@@ -11,8 +11,8 @@ from streamlearn.analysis.subject import Facts, Subject
 from streamlearn.analysis.why import why
 from streamlearn.grammar.export import plain
 from streamlearn.grammar.table import Phrase, unmarked
-from streamlearn.sgl.near_misses import Reading, measure
-from streamlearn.sgl.open_classes.learner import OpenLearner
+from streamlearn.learners.substitution.near_misses import Reading, measure
+from streamlearn.learners.templates.learner import OpenLearner
 from streamlearn.store import gauge
 from streamlearn.store.state import State
 from streamlearn.store.versions import new_learner

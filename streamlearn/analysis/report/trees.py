@@ -9,10 +9,10 @@ from streamlearn.analysis.report.history import History, tiles
 from streamlearn.analysis.subject import Facts
 from streamlearn.analysis.why_trees import TreeSubject, why
 from streamlearn.analysis.witnesses import Witnesses
+from streamlearn.learners.dependency.table.hypothesis import NO_STATE
 from streamlearn.store.dialogue import HYPOTHESIS, answers
 from streamlearn.store.state import State
 from streamlearn.text import ldg
-from streamlearn.trees.hypothesis import NO_STATE
 from streamlearn.trees.tree import Example, Tree
 from streamlearn.trees.walks import Shape, bottom_up, dependents
 

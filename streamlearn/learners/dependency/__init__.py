@@ -1,0 +1,1 @@
+"""Learners of dependency grammars from a teacher, and what they share."""

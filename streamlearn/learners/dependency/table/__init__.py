@@ -1,0 +1,1 @@
+"""Learning dependency grammars from a teacher, after Besombes and Marion (2004)."""

@@ -1,0 +1,92 @@
+"""Publishing: from the automaton under construction to a series of hypotheses.
+
+Each change carries only what differs from the last hypothesis, so a version costs what it changes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import NamedTuple
+
+from streamlearn.learners.dependency.table.evidence import Evidence
+from streamlearn.learners.dependency.table.hypothesis import NO_STATE, Hypothesis, Revision
+from streamlearn.trees.forest import Forest, Node
+from streamlearn.trees.tree import Tree
+
+
+class Reason(StrEnum):
+    FAILURE = "no derivation"  # of a given tree
+    FRAGMENT = "fragment"
+    AUDIT = "audit"
+    ANSWER = "late answer"
+    CORRECTION = "correction"
+
+
+class Change(NamedTuple):
+    taken: int  # how many trees the hypothesis has taken in
+    tree: Tree  # the one that the last hypothesis got wrong
+    member: bool  # what this one says of it
+    reason: Reason
+    revision: Revision
+    rules: int  # transitions, after the change
+    states: int
+
+
+class Publisher:
+    def __init__(self, forest: Forest) -> None:
+        self.forest = forest
+        self.hypothesis = Hypothesis()
+        self.changes: list[Change] = []  # for the caller to take away
+        self.states = 0
+        self._source: Evidence | None = None  # what the hypothesis was last level with
+
+    def resume(self, hypothesis: Hypothesis) -> None:
+        """Have the next change revise this hypothesis, whatever was published here before."""
+        self.hypothesis, self.changes, self._source = hypothesis, [], None
+
+    def publish(self, evidence: Evidence, taken: int, cause: Node, reason: Reason) -> None:
+        """Bring the hypothesis level with the evidence, with a change if it is not."""
+        old = self.hypothesis
+        shapes, nodes = evidence.redirected, evidence.flipped
+        evidence.redirected, evidence.flipped = set(), set()
+        if evidence is not self._source:
+            shapes = old.transitions.keys() | evidence.transitions.keys()
+            nodes = evidence.wrong.union(map(self.forest.add, old.exceptions))
+            self._source = evidence
+        elif not old.exceptions:
+            nodes &= evidence.wrong
+        transitions = [
+            (shape, state)
+            for shape in sorted(shapes)
+            if (state := evidence.transitions.get(shape, NO_STATE))
+            != old.transitions.get(shape, NO_STATE)
+        ]
+        verdicts = {
+            self.forest.tree(node): evidence.member(node) if node in evidence.wrong else None
+            for node in nodes
+        }
+        exceptions = [
+            (tree, verdicts[tree])
+            for tree in sorted(verdicts)
+            if verdicts[tree] != old.exceptions.get(tree)
+        ]
+        if transitions or exceptions or evidence.accepting != old.accepting:
+            revision = Revision(transitions, sorted(evidence.accepting), exceptions)
+            old.revise(revision)
+            self.states = evidence.state_count
+            tree = self.forest.tree(cause)
+            member = old.accepts(tree)
+            self.changes.append(
+                Change(taken, tree, member, reason, revision, len(old.transitions), self.states)
+            )
+
+    def patch(self, verdicts: Mapping[Node, bool | None], taken: int, cause: Node) -> None:
+        """Publish the same automaton, with an exception for each verdict that it gets wrong."""
+        evidence = Evidence(self.forest)
+        evidence.accepting.update(self.hypothesis.accepting)
+        evidence.direct(self.hypothesis.transitions)
+        for node, member in verdicts.items():
+            if member is not None:
+                evidence.hold(node, member)
+        self.publish(evidence, taken, cause, Reason.CORRECTION)

@@ -1,0 +1,241 @@
+"""The components of the substitution graph, by union-find, and Algorithm 1 on them.
+
+The paper has a rule [uv] -> [u] [v] for every split of every substring. Call a substring a
+*label* if it is a token or its class has two or more members. Any other class has one member and
+can only be split up again, which its parent could have done itself. So the language is the same
+with just the rules where uv is live and v is a label: they spell each member of a class from left
+to right as any sequence of labels.
+
+A fold first merges, then calls `rebuild` once. Most new nodes have joined a class by then, so
+they never need a symbol of their own and most of their rules turn out to be known.
+
+Classes merge only by sharing a context, never because they have a rule in common: that closure
+would give a larger language than the paper's.
+"""
+
+from typing import Any
+
+import cython
+
+from streamlearn.compiled.vector import Done, Vector
+
+from .rules import Rules
+from .substrings import Substrings
+
+Member: Any = cython.struct(
+    parent=cython.int,  # at a root, minus the number of other members
+    symbol=cython.int,  # kept at the root; 0 until a rule needs it
+)
+# An edge that joined two components: two nodes, and the sentences where they share a context.
+Edge: Any = cython.struct(
+    left=cython.int, right=cython.int, left_sentence=cython.int, right_sentence=cython.int
+)
+# A merge worth telling of: the two nodes, and the sizes of their classes before it.
+Union: Any = cython.struct(
+    left=cython.int, right=cython.int, left_size=cython.int, right_size=cython.int
+)
+
+
+@cython.final
+@cython.cclass
+class Graph:
+    substrings: Substrings
+    rules: Rules
+    members: Vector  # by node
+    lexicon: Vector  # token -> its node, or 0 while it is in no folded sentence
+    forest: Vector  # the edges that joined components: the evidence for every class
+    labels: Vector  # nodes that have become labels since the last rebuild
+    stack: Vector
+    largest: Union[3]  # since the last `begin`, largest first
+
+    def __init__(self, text: Vector) -> None:
+        self.substrings = Substrings(text)
+        self.rules = Rules()
+        self.members = Vector(cython.sizeof(Member))
+        self.lexicon = Vector(cython.sizeof(cython.int), 0)
+        self.forest = Vector(cython.sizeof(Edge), 0)
+        self.labels = Vector(cython.sizeof(cython.int), 0)
+        self.stack = Vector(cython.sizeof(cython.int), 0)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def member(self, node: cython.int) -> cython.pointer[Member]:
+        return cython.cast(cython.pointer[Member], self.members.data) + node
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def edge(self, index: cython.int) -> cython.pointer[Edge]:
+        return cython.cast(cython.pointer[Edge], self.forest.data) + index
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def find(self, node: cython.int) -> cython.int:
+        root = node
+        while self.member(root).parent > 0:
+            root = self.member(root).parent
+        while node != root:
+            parent = self.member(node).parent
+            self.member(node).parent = root
+            node = parent
+        return root
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def symbol(self, node: cython.int) -> cython.int:
+        """The node's class, as a nonterminal."""
+        root = self.member(self.find(node))
+        if not root.symbol:
+            root.symbol = self.rules.new_symbol(1 - root.parent)
+        return root.symbol
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def symbol_of_token(self, token: cython.int) -> cython.int:
+        """0 for a token that is in no folded sentence."""
+        if not 0 <= token < self.lexicon.count or not self.lexicon.ints()[token]:
+            return 0
+        return self.symbol(self.lexicon.ints()[token])
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def begin(self) -> Done:
+        for rank in range(3):
+            self.largest[rank] = Union(0, 0, 0, 0)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add_sentence(self, end: cython.int, length: cython.int) -> cython.int:
+        """Give a sentence of the text and its tokens their nodes, and return its own."""
+        whole = node = self.substrings.occurring(end, length)
+        for index in range(length):
+            token = self.substrings.text.ints()[end - 1 - index]
+            if token >= self.lexicon.count:
+                self.lexicon.resize(token + 1)
+            if not self.lexicon.ints()[token]:
+                self.lexicon.ints()[token] = self.substrings.ending(node, 1)
+                self.make_label(self.lexicon.ints()[token])
+            node = self.substrings.at(node).prefix
+        return whole
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def make_label(self, node: cython.int) -> Done:
+        if not self.substrings.at(node).label:
+            self.substrings.at(node).label = True
+            self.labels.append(node)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def merge(self, edge: Edge) -> Done:
+        """Add an edge between two different live nodes."""
+        self.members.resize(self.substrings.nodes.records.count)
+        kept, gone = self.find(edge.left), self.find(edge.right)
+        if kept == gone:
+            return 0
+        self.make_label(edge.left)
+        self.make_label(edge.right)
+        index = self.forest.push()
+        self.edge(index)[0] = edge
+        self.rank(
+            Union(edge.left, edge.right, 1 - self.member(kept).parent, 1 - self.member(gone).parent)
+        )
+        if self.member(kept).parent > self.member(gone).parent:
+            kept, gone = gone, kept
+        root, other = self.member(kept), self.member(gone)
+        root.parent += other.parent - 1
+        other.parent = kept
+        if root.symbol and other.symbol:
+            root.symbol = self.rules.merge(root.symbol, other.symbol)
+        else:
+            root.symbol |= other.symbol
+        if root.symbol:
+            self.rules.symbol(root.symbol).size = 1 - root.parent
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def rank(self, union: Union) -> Done:
+        if self.interest(union) > self.interest(self.largest[2]):
+            for rank in range(3):
+                if self.interest(union) > self.interest(self.largest[rank]):
+                    union, self.largest[rank] = self.largest[rank], union
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def interest(self, union: Union) -> cython.longlong:
+        """More for a larger lesser class; among equals, more for shorter phrases."""
+        lesser: cython.longlong = min(union.left_size, union.right_size)
+        tokens = self.substrings.at(union.left).length + self.substrings.at(union.right).length
+        return (lesser << 32) - tokens
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def rebuild(self) -> Done:
+        """Make the rules that the new nodes and the new labels call for."""
+        self.members.resize(self.substrings.nodes.records.count)
+        for index in range(self.labels.count):
+            self.rules_ending_with(self.labels.ints()[index])
+        self.labels.empty()
+        for index in range(self.substrings.fresh.count):
+            self.rules_of(self.substrings.fresh.ints()[index])
+        self.rules.flush()
+        self.substrings.fresh.empty()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def rules_ending_with(self, label: cython.int) -> Done:
+        """The rules that a new label gives to the nodes that already have their others."""
+        if self.substrings.at(label).old:
+            self.stack.append(label)
+        while self.stack.count:
+            self.stack.count -= 1
+            node = self.substrings.at(self.stack.ints()[self.stack.count]).child
+            while node:
+                if self.substrings.at(node).old:
+                    self.stack.append(node)
+                if self.substrings.at(node).ruled:
+                    left = self.shorten(node, self.substrings.at(label).length)
+                    self.rules.propose(
+                        self.symbol(node), self.symbol(left), self.symbol(label), node
+                    )
+                node = self.substrings.at(node).next
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def rules_of(self, node: cython.int) -> Done:
+        """The rules of a new node: one for each label that it ends with."""
+        head = self.symbol(node)
+        self.substrings.at(node).ruled = self.substrings.at(node).old = True
+        suffix = node
+        while suffix := self.substrings.at(suffix).suffix:
+            self.substrings.at(suffix).old = True
+            if self.substrings.at(suffix).label:
+                self.stack.append(suffix)
+        left, cut = node, 0
+        while self.stack.count:
+            self.stack.count -= 1
+            label = self.stack.ints()[self.stack.count]
+            left = self.shorten(left, self.substrings.at(label).length - cut)
+            cut = self.substrings.at(label).length
+            self.rules.propose(head, self.symbol(left), self.symbol(label), node)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def shorten(self, node: cython.int, tokens: cython.int) -> cython.int:
+        for _ in range(tokens):
+            node = self.substrings.at(node).prefix
+        return node

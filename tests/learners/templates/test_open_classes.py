@@ -1,0 +1,174 @@
+import random
+import re
+from dataclasses import replace
+from itertools import product
+
+import pytest
+
+from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.templates.templates import ANY, Templates
+from streamlearn.settings import Settings
+from streamlearn.store.open_classes import with_open_classes
+from streamlearn.store.versions import new_learner
+from streamlearn.text.tokens import WORDS, tokenizer
+
+PLAIN = Settings(open_classes=3, mask=(r"\d",))
+LOG = Settings(open_classes=3, mask=(r"\d",), tokens="log", k=3, l=3)
+
+
+def taught(settings, *lines):
+    learner, tokenize = new_learner(settings), tokenizer(settings)
+    learner.learn_many(map(tokenize, lines))
+    return lambda line: learner.accepts(tokenize(line))
+
+
+def test_the_default_learner_has_no_open_classes():
+    assert type(new_learner(Settings())) is Learner
+
+
+@pytest.mark.parametrize("enough", [2, 3, 7, 40])
+def test_a_slot_opens_at_exactly_enough_words(enough):
+    lines = [f"call name{number} at home" for number in range(enough)]
+    settings = Settings(open_classes=enough)
+    assert not taught(settings, *lines[:-1], *lines[:-1])("call zed at home")
+    accepts = taught(settings, *lines)
+    assert accepts("call zed at home")
+    for other in ("call at home", "call zed jr at home", "call , at home", "call zed at work"):
+        assert not accepts(other)
+
+
+def test_the_words_of_an_open_slot_open_other_slots_before_and_after():
+    names = ["call ann at home", "call bob at home", "call cyd at home"]
+    accepts = taught(PLAIN, "we like ann", *names, "bob has left", "it has rained")
+    assert accepts("we like zed") and accepts("zed has left")
+    assert not accepts("zed has rained")
+
+
+def test_a_masked_slot_takes_words_and_lists():
+    accepts = taught(LOG, "drop blocks [1, 2, 3] now")
+    assert accepts("drop blocks [7] now") and accepts("drop blocks [all] now")
+    assert accepts("drop blocks [1, 2, 3, 4 5:6] now")
+    assert not accepts("drop blocks [] now") and not accepts("drop blocks [1,] now")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ('cannot open table "orders"', 'cannot open table "users"'),
+        ("cannot read db.conf", "cannot read app.ini"),
+        ("example.org refused us", "mirror.example.net refused us"),
+    ],
+)
+def test_what_looks_like_a_value_is_open_at_once(first, second):
+    assert taught(LOG, first)(second)
+    assert not taught(Settings(open_classes=3), first)(second)
+
+
+@pytest.mark.parametrize(
+    ("form", "words"),
+    [
+        ("1 the backup {} today", "started finished skipped failed"),
+        ("1 {} disk is busy", "DEBUG INFO WARN ERROR"),
+        ("{} the backup now", "start stop pause drop"),
+        ("job died of java.lang.{}", "AError BError CException DException"),
+        ("got intent a.b.{}", "SCREEN_ON SCREEN_OFF TICK BOOT"),
+        ('{{"level":"{}","msg":"disk is busy"}}', "low high severe panic"),
+        ('time=1 app=shop msg="{}"', "start stop pause panic"),
+        ("set disk {}=1", "size count limit speed"),
+    ],
+)
+def test_what_tells_lines_apart_stays_closed(form, words):
+    *seen, unseen = [form.format(word) for word in words.split()]
+    assert not taught(LOG, *seen)(unseen)
+
+
+def test_matching_agrees_with_a_regular_expression():
+    rng = random.Random(2)
+    sentences = [s for size in range(1, 6) for s in product("am,(", repeat=size)]
+    for _ in range(40):
+        chosen = [tuple(rng.choices(["a", ",", "(", ANY, ANY], k=rng.randint(1, 4))) for _ in "123"]
+        templates = Templates(WORDS["log"].whole, ["m"])
+        for template in chosen:
+            templates.add(template)
+        templates.publish()
+        for some in (chosen, list(templates)):
+            parts = [["(a|m(,?m)*)" if t == ANY else re.escape(t) for t in one] for one in some]
+            reference = re.compile("|".join(map("".join, parts))).fullmatch
+            for sentence in sentences:
+                assert bool(templates.match(sentence)) == bool(reference("".join(sentence)))
+
+
+def stream(rng, size):
+    words = ["a", "b", "c", "d", "e", "f.g", "<*>", "<*>", ",", "="]
+    return [tuple(rng.choices(words, k=rng.randint(1, 4))) for _ in range(size)]
+
+
+@pytest.mark.parametrize("settings", [PLAIN, LOG, replace(PLAIN, caution=2)])
+@pytest.mark.parametrize("seed", range(5))
+def test_every_way_to_a_version_gives_one_language(settings, seed):
+    rng = random.Random(seed)
+    sentences, probes = stream(rng, 80), stream(rng, 200)
+    learner, changes, before = new_learner(settings), [], [False] * len(probes)
+    for sentence in sentences:
+        accepted, change = learner.accepts(sentence), learner.learn(sentence)
+        now = [reason is None for reason in learner.check_many(probes)]
+        assert accepted == (change is None or change.reason == "review")
+        assert learner.accepts(sentence)
+        assert settings.caution or all(
+            was <= is_now for was, is_now in zip(before, now, strict=True)
+        )
+        assert change or now == before
+        before = now
+        if change:
+            changes.append(change)
+            rebuilt = new_learner(settings)
+            rebuilt.add(map(learner.sentence, range(change.folded)))
+            rebuilt.fold()
+            assert rebuilt.check_many(probes) == learner.check_many(probes)
+
+    first = new_learner(settings)
+    made = first.learn_many(sentences[:40]).changes
+    dump = first.dump()
+    restarted = with_open_classes(Learner.load(dump), settings, dump)
+    assert restarted.check_many(probes) == first.check_many(probes)
+    assert made + restarted.learn_many(sentences[40:]).changes == changes
+    assert restarted.check_many(probes) == learner.check_many(probes)
+
+
+def test_templates_count_against_the_room():
+    learner = new_learner(LOG)
+    lines = [(f"a{n}", f"b{n}", f"c{n}", "<*>") for n in range(5000)]
+    room = learner.memory + 3_000_000
+    taken = len(learner.learn_many(lines, room).numbers)
+    assert 0 < taken < 1000
+    assert len(learner.learn_many(lines[:taken], room).numbers) == taken
+
+
+def test_names_in_an_open_slot_cost_only_their_text():
+    learner = new_learner(LOG)
+    lines = [(*"a b c d e f g h".split(), f"name{n}", *"i j k l m".split()) for n in range(8000)]
+    learner.learn_many([*lines[:4000], ("new", "kind")])
+    before = learner.memory + learner.debt
+    assert len(learner.learn_many([*lines[4000:], ("another",)]).changes) == 1
+    assert learner.memory + learner.debt - before < 4000 * 400
+
+
+def test_evidence_names_sentences_among_all():
+    learner = new_learner(PLAIN)
+    lines = ["<*> is done", "all is done", "we go home", "we go away"]
+    learner.learn_many(line.split() for line in lines)
+    [step] = learner.graph.evidence(["home"], ["away"])
+    assert (step.left_sentence, step.right_sentence) == (2, 3)
+
+
+def test_sentences_that_a_template_took_are_seen_and_counted_in_merges():
+    learner = new_learner(PLAIN)
+    lines = [f"call name{letter} at home" for letter in "abcdef"] + ["big dogs bark", "big bark"]
+    learner.learn_many(map(str.split, lines))
+    assert all(learner.seen(line.split()) for line in lines)
+    assert not learner.seen("call zed at home".split())
+    merges = learner.graph.largest_merges(10)
+    assert any("bark" in merge.right for merge, *_ in merges)
+    for merge, left, right in merges:
+        assert set(merge.left) <= set(learner.sentence(left))
+        assert set(merge.right) <= set(learner.sentence(right))
