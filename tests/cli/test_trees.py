@@ -31,7 +31,7 @@ from tests.learners.dependency.paper import (
 )
 from tests.learners.dependency.targets import large_case, teach
 
-TEACHER = Path(__file__).parents[1] / "trees" / "teacher.py"
+TEACHER = Path(__file__).parents[1] / "learners" / "dependency" / "teacher.py"
 
 
 @pytest.fixture
