@@ -15,7 +15,7 @@ from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import Given, files_argument, json_option, with_settings
 from streamlearn.cli.progress import Progress
 from streamlearn.cli.render import write_log
-from streamlearn.daemon.outlet import PATIENCE, Outlet
+from streamlearn.daemon.output import PATIENCE, WriterThread
 from streamlearn.daemon.pipeline import Outcome, Pipeline
 from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.running import Opened, opened, run
@@ -88,7 +88,7 @@ class Learning(Observer):
     ) -> None:
         self._settings, self._paths, self._batch = learner.settings, paths, batch
         self._progress, self._as_json = progress, as_json
-        self._outlet = Outlet("stdout")
+        self._output = WriterThread("stdout")
         self._signalled = self._stalled = False
         self.refusals = diagnostics.Refusals()
         self.lost_output: OSError | None = None
@@ -124,7 +124,7 @@ class Learning(Observer):
         self._progress.note(f"{head.sentences:,} sentences, version {head.version:,}")
         if not page or self.lost_output or self._stalled:
             return
-        printed = self._outlet.submit(partial(self._print, page.lines))
+        printed = self._output.submit(partial(self._print, page.lines))
         while not wait([printed], PATIENCE).done:
             if self._signalled:
                 self._stalled = True

@@ -12,7 +12,7 @@ from streamlearn.address import Address
 from streamlearn.cli.options import Given, files_argument, json_option, state_path, with_settings
 from streamlearn.cli.render import write_log
 from streamlearn.daemon.listeners import listening
-from streamlearn.daemon.outlet import unblocked_diagnostics
+from streamlearn.daemon.output import unblocked_diagnostics
 from streamlearn.daemon.running import Opened, run
 from streamlearn.daemon.server import Server
 from streamlearn.store.kinds import open_model

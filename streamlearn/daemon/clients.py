@@ -10,11 +10,10 @@ from itertools import count
 from typing import Any, TypeVar
 
 from streamlearn import protocol
-from streamlearn.daemon.connection import HELLO_SIZE, Connection
+from streamlearn.daemon.connection import HELLO_SIZE, Connection, Service
 from streamlearn.daemon.listeners import Listener
-from streamlearn.daemon.outlet import PATIENCE
+from streamlearn.daemon.output import PATIENCE
 from streamlearn.daemon.peer import Peer
-from streamlearn.daemon.service import Service
 from streamlearn.diagnostics import Refusals
 from streamlearn.protocol import Code, ProtocolError
 from streamlearn.settings import Settings

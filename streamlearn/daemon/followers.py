@@ -11,7 +11,7 @@ from collections.abc import AsyncGenerator, Awaitable
 from concurrent.futures import ThreadPoolExecutor
 
 from streamlearn import diagnostics
-from streamlearn.daemon.outlet import PATIENCE
+from streamlearn.daemon.output import PATIENCE
 from streamlearn.store.journal import Page
 from streamlearn.store.state import State
 

@@ -9,10 +9,9 @@ from typing import Any, BinaryIO, TypeVar
 from weakref import WeakKeyDictionary
 
 from streamlearn import __version__, protocol
-from streamlearn.daemon.connection import Connection, Handler
+from streamlearn.daemon.connection import Connection, Handler, Service, whole_number
 from streamlearn.daemon.followers import Changes, taken
 from streamlearn.daemon.pipeline import Outcome, Pipeline, Resend
-from streamlearn.daemon.service import Service, whole_number
 from streamlearn.diagnostics import Refusals
 from streamlearn.protocol import Code, ProtocolError
 from streamlearn.store import snapshots
@@ -203,10 +202,10 @@ class CommonMethods(Service):
             self._writing.discard(waiting)
 
     async def _fresh_snapshot(self, connection: Connection) -> int:
-        keeper = self._pipeline.keeper
-        assert keeper
+        saver = self._pipeline.saver
+        assert saver
         version, written = await asyncio.wrap_future(
-            self._pipeline.ask(connection, lambda model: (model.version, keeper.snapshot_now()))
+            self._pipeline.ask(connection, lambda model: (model.version, saver.snapshot_now()))
         )
         if written and not written.done():
             await self._durable(lambda: written)

@@ -6,10 +6,9 @@ from unicodedata import normalize
 from weakref import WeakKeyDictionary, WeakSet
 
 from streamlearn.daemon.broker import Oracle
-from streamlearn.daemon.connection import Connection, Handler
+from streamlearn.daemon.connection import Connection, Handler, Service, whole_number
 from streamlearn.daemon.desk import Desk
 from streamlearn.daemon.pipeline import Pipeline
-from streamlearn.daemon.service import Service, whole_number
 from streamlearn.protocol import Code, ProtocolError
 from streamlearn.settings import Settings
 from streamlearn.text.tree_words import is_word

@@ -4,7 +4,7 @@ import asyncio
 import socket
 from contextlib import suppress
 
-from streamlearn.daemon.outlet import PATIENCE
+from streamlearn.daemon.output import PATIENCE
 from streamlearn.protocol import CHUNK
 
 # After a stop: more than the kernel and asyncio can hold, so all that had been sent is read.

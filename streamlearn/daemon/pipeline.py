@@ -5,11 +5,8 @@
 Only the learner's thread touches the model. Each source has a *lane*, a queue of jobs that keep
 their order. The thread goes round the lanes and does a slice of one job from each, sized to take
 some tens of milliseconds, so no source starves another and changes appear promptly. A job is a
-generator that yields between slices. A job that writes is answered once its steps are durable; one
-that only asks is answered at once, and also while the journal cannot be written.
-
-Nothing here blocks the caller: every method returns a future. A source bounds its own lane by
-waiting for those.
+generator that yields between slices. One that writes is answered once its steps are durable.
+Every method returns a future at once, and a source bounds its own lane by waiting for those.
 """
 
 import threading
@@ -23,8 +20,9 @@ from math import inf
 from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
-from streamlearn.daemon.keeper import Keeper
 from streamlearn.daemon.recorder import Entry, Observer, Recorder, Work
+from streamlearn.daemon.saver import Saver
+from streamlearn.daemon.schedule import Chore, Due, Job, Need, Run, next_turn
 from streamlearn.errors import StreamlearnError
 from streamlearn.store.journal import STREAMS_KEPT, Head, JournalError
 from streamlearn.store.model import Model, Step
@@ -57,22 +55,13 @@ class Outcome:
     version: int = 0  # that checked the last of them
 
 
-@dataclass
-class _Job:
-    slices: Generator[None, None, Any]
-    future: Future[Any]
-    writes: bool
-    settled: bool  # whether it needs the journal to be level with the learner
-    spent: float = 0.0  # seconds, on its last turn
-
-
 class Pipeline:
     def __init__(
         self, model: Model, notation: Notation, state: State | None, observer: Observer
     ) -> None:
         self.model, self.notation, self.state, self._observer = model, notation, state, observer
         self._changed = threading.Condition()
-        self._lanes: dict[Hashable, deque[_Job]] = {}
+        self._lanes: dict[Hashable, deque[Job]] = {}
         self._unanswered: set[Future[Any]] = set()
         self._closing = False
         self._error: BaseException | None = None
@@ -81,7 +70,7 @@ class Pipeline:
         self._quiet = 0  # items since the last failure
         self._work: list[Work] = []  # for the recorder, from the slice in hand
         self.recorder = Recorder(state, observer, self._changed, self._fail)
-        self.keeper = Keeper(state, model, self.recorder) if state else None
+        self.saver = Saver(state, model, self.recorder) if state else None
         self._streams = self.recorder.streams
         self._thread = threading.Thread(target=self._run, name="learner", daemon=True)
         self._thread.start()
@@ -101,10 +90,10 @@ class Pipeline:
             return {"batches": batches, "commits": self.recorder.backlog}
 
     def learn(self, lane: Hashable, lines: Lines, resend: Resend | None = None) -> Future[Outcome]:
-        return self._submit(lane, self._learning(lines, resend), writes=True)
+        return self._submit(lane, self._learning(lines, resend), Need.ROOM)
 
     def check(self, lane: Hashable, lines: Lines) -> Future[Outcome]:
-        return self._submit(lane, self._checking(lines), writes=False)
+        return self._submit(lane, self._checking(lines), Need.NOTHING)
 
     def abandon(self) -> None:
         """Let each batch end where it is. Its outcome has no verdict for the rest."""
@@ -120,11 +109,11 @@ class Pipeline:
             self._record(step, {})
             return step
 
-        return self._submit(lane, self._once(act), writes=True, settled=settled)
+        return self._submit(lane, self._once(act), Need.LEVEL if settled else Need.ROOM)
 
     def ask(self, lane: Hashable, question: Callable[[Any], T]) -> Future[T]:
         """Call `question` with the model, which it must not change."""
-        return self._submit(lane, self._once(question), writes=False)
+        return self._submit(lane, self._once(question), Need.NOTHING)
 
     def close(self) -> None:
         """Do all the jobs, write the last snapshot and checkpoint, and raise what went wrong."""
@@ -134,14 +123,12 @@ class Pipeline:
             self._changed.notify_all()
         self._thread.join()
         self.recorder.close()
-        if self.keeper:
-            self.keeper.close()
+        if self.saver:
+            self.saver.close()
         if self._error:
             raise self._error
 
-    def _submit(
-        self, lane: Hashable, slices: Generator[None, None, T], writes: bool, settled: bool = False
-    ) -> Future[T]:
+    def _submit(self, lane: Hashable, slices: Generator[None, None, T], need: Need) -> Future[T]:
         future = Future[T]()
         future.set_running_or_notify_cancel()  # whoever stops waiting, the job is still done
         with self._changed:
@@ -149,7 +136,7 @@ class Pipeline:
                 future.set_exception(self._error or StreamlearnError("the daemon is stopping"))
             else:
                 self._unanswered.add(future)
-                self._lanes.setdefault(lane, deque()).append(_Job(slices, future, writes, settled))
+                self._lanes.setdefault(lane, deque()).append(Job(need, slices, future))
                 self._changed.notify_all()
         return future
 
@@ -157,46 +144,35 @@ class Pipeline:
 
     def _run(self) -> None:
         try:
-            while turn := self._next_turn():
-                turn()
-            if self.keeper and not self._error:
-                self.keeper.finish()
+            while (turn := self._next_turn()) is not Chore.EXIT:
+                if isinstance(turn, Run):
+                    self._take_turn(*turn)
+                elif self.saver:
+                    (self.saver.snapshot if turn is Chore.SNAPSHOT else self.saver.checkpoint)()
+            if self.saver and not self._error:
+                self.saver.finish()
         except BaseException as error:
             self._fail(error)
 
-    def _next_turn(self) -> Callable[[], None] | None:
+    def _next_turn(self) -> Run | Chore:
         with self._changed:
             while not self._error:
-                level = not self.recorder.backlog
-                if self._closing and level and not self._lanes:
-                    break
-                wait = inf
-                if self.keeper and not self._closing:
-                    idle = not any(jobs[0].writes for jobs in self._lanes.values())
-                    wait = self.keeper.seconds_until_chore(idle)
-                    if wait <= 0 and level:
-                        return self.keeper.do_chore
-                # Whatever needs the journal level gets it, as other writers are held back.
-                hold = wait <= 0 or any(jobs[0].settled for jobs in self._lanes.values())
-                for lane, jobs in self._lanes.items():
-                    if self.recorder.trouble:  # questions overtake the writes that are stuck
-                        jobs = self._lanes[lane] = deque(sorted(jobs, key=lambda job: job.writes))
-                    if not jobs[0].writes or level or (self.recorder.has_room and not hold):
-                        return lambda: self._take_turn(lane)
-                self._changed.wait(wait if 0 < wait < inf else None)
-        return None
+                due, stuck = self.saver.due() if self.saver else Due(), bool(self.recorder.trouble)
+                turn = next_turn(self._lanes, self.recorder.backlog, stuck, self._closing, due)
+                if isinstance(turn, Run | Chore):
+                    return turn
+                self._changed.wait(turn if turn < inf else None)
+        return Chore.EXIT
 
-    def _take_turn(self, lane: Hashable) -> None:
-        job, done = self._lanes[lane][0], True
-        if job.writes and self.keeper:
-            self.keeper.before_step()
+    def _take_turn(self, lane: Hashable, place: int) -> None:
+        job, done = self._lanes[lane][place], True
         self._spent, started = job.spent, monotonic()
         try:
             next(job.slices)
             job.spent, done = monotonic() - started, False
         except StopIteration as end:
             result = end.value
-            if job.writes:
+            if job.need is not Need.NOTHING:
                 self._work.append(lambda: self._answer(job.future, result))
             else:
                 self._answer(job.future, result)
@@ -207,14 +183,14 @@ class Pipeline:
         with self._changed:
             jobs = self._lanes.pop(lane)
             if done:
-                jobs.popleft()
+                del jobs[place]
             if jobs:
                 self._lanes[lane] = jobs
         if self._work:
             self.recorder.put(*self._work)
             self._work.clear()
-            if self.keeper:
-                self.keeper.after_step()
+            if self.saver:
+                self.saver.after_step()
 
     def _once(self, call: Callable[[Model], T]) -> Generator[None, None, T]:
         yield from ()
@@ -228,7 +204,7 @@ class Pipeline:
         """
         start, size, more = 0, FIRST_SLICE, True
         while more and not self.abandoned:
-            if learning and self.keeper and self.keeper.wants_every_version:
+            if learning and self.saver and self.saver.wants_every_version:
                 size = min(size, self._quiet + 1)
             stop = min(start + size, len(lines.texts))
             more = stop < len(lines.texts)

@@ -15,7 +15,6 @@ from streamlearn.store.journal import Commit, Head, Journal, JournalError, Page
 from streamlearn.store.model import Step
 from streamlearn.store.state import State
 
-BACKLOG = 64  # entries; beyond this the learner takes no more input
 RETRY = 0.5  # seconds
 
 
@@ -73,10 +72,6 @@ class Recorder:
         self._impatient = threading.Event()
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
         self._thread.start()
-
-    @property
-    def has_room(self) -> bool:
-        return self.backlog < BACKLOG and not self.trouble
 
     def put(self, *work: Work) -> None:
         """Queue entries, and functions to call once all before them is durable."""

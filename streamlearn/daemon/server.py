@@ -16,14 +16,14 @@ from typing import Any
 
 from streamlearn import diagnostics
 from streamlearn.daemon.clients import Clients
+from streamlearn.daemon.connection import Service
 from streamlearn.daemon.followers import Changes, taken
 from streamlearn.daemon.listeners import BACKLOG, Listener, daemon_token
 from streamlearn.daemon.methods import CommonMethods
-from streamlearn.daemon.outlet import PATIENCE, Outlet
+from streamlearn.daemon.output import PATIENCE, WriterThread
 from streamlearn.daemon.peer import Peer
 from streamlearn.daemon.pipeline import Outcome, Pipeline
 from streamlearn.daemon.recorder import Observer
-from streamlearn.daemon.service import Service
 from streamlearn.daemon.sources import Batch, Stop, feed, file_batches, socket_batches
 from streamlearn.store.journal import Head, Page
 from streamlearn.store.memory import memory_limit, resident_memory
@@ -117,11 +117,11 @@ class Server(Observer):
         self._loop.call_soon_threadsafe(self._stop.set)
 
     async def _print(self) -> None:
-        outlet = Outlet("stdout")
+        output = WriterThread("stdout")
         try:
             async with aclosing(self._changes.follow()) as runs:
                 async for lines in runs:
-                    printed = asyncio.wrap_future(outlet.submit(partial(self._show, lines)))
+                    printed = asyncio.wrap_future(output.submit(partial(self._show, lines)))
                     await taken(printed, "the reader of standard output")
         except OSError as error:
             diagnostics.warning(f"cannot print changes: {error.strerror}; learning goes on")

@@ -13,7 +13,7 @@ PATIENCE = 2.0  # seconds: a reader who takes nothing for this long has stalled
 BACKLOG = 1000  # diagnostics
 
 
-class Outlet:
+class WriterThread:
     """A thread for writes that may never return. Unlike an executor's, it does not hold up exit."""
 
     def __init__(self, name: str) -> None:
@@ -44,15 +44,15 @@ class Outlet:
 @contextmanager
 def unblocked_diagnostics() -> Iterator[None]:
     """Within this, no message waits for standard error. Those beyond a backlog are counted."""
-    outlet, dropped = Outlet("stderr"), 0
+    output, dropped = WriterThread("stderr"), 0
 
     def write(line: str) -> None:
         nonlocal dropped
-        if outlet.backlog >= BACKLOG:
+        if output.backlog >= BACKLOG:
             dropped += 1
             return
-        outlet.submit(partial(diagnostics.write_now, line))
-        if dropped and outlet.backlog < BACKLOG // 2:
+        output.submit(partial(diagnostics.write_now, line))
+        if dropped and output.backlog < BACKLOG // 2:
             lost, dropped = dropped, 0
             diagnostics.warning(f"{lost} messages were dropped while standard error was not read")
 
@@ -60,5 +60,5 @@ def unblocked_diagnostics() -> Iterator[None]:
     try:
         yield
     finally:
-        wait([outlet.submit(lambda: None)], PATIENCE)
+        wait([output.submit(lambda: None)], PATIENCE)
         diagnostics.redirect(diagnostics.write_now)

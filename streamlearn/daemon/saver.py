@@ -1,4 +1,4 @@
-"""When to write snapshots and checkpoints. It runs on the learner's thread, between steps.
+"""Writes snapshots and checkpoints, and says when they are due. It runs on the learner's thread.
 
 Snapshots are paid for from a credit that grows with running time. While they are cheap every
 version gets one; when they are not, the newest gets one as soon as the credit covers it, or once
@@ -13,6 +13,7 @@ from typing import Any
 
 from streamlearn import diagnostics
 from streamlearn.daemon.recorder import Recorder
+from streamlearn.daemon.schedule import Due
 from streamlearn.store import snapshots
 from streamlearn.store.kinds import kind_name
 from streamlearn.store.model import Model
@@ -27,7 +28,7 @@ CHECKPOINT_EVERY = 60.0
 CHECKPOINT_SHARE = 0.01
 
 
-class Keeper:
+class Saver:
     def __init__(self, state: State, model: Model, recorder: Recorder) -> None:
         self._state, self._model, self._recorder = state, model, recorder
         self._writer = ThreadPoolExecutor(1, "snapshots")
@@ -49,65 +50,41 @@ class Keeper:
     def wants_every_version(self) -> bool:
         return self._cost < CHEAP and self._credit > CREDIT / 2
 
-    def before_step(self) -> None:
-        """The last chance for a snapshot of the present version."""
-        if self._snapshot_due and self._affordable:
-            self._snapshot()
-
     def after_step(self) -> None:
         self._checkpoint_stale = True
         self._active = now = monotonic()
         self._credit = min(self._credit + SHARE * (now - self._accounted), CREDIT + self._cost)
         self._accounted = now
 
-    def seconds_until_chore(self, idle: bool) -> float:
-        """How long until `do_chore` has something to do."""
-        return min(self._snapshot_time() if idle else inf, self._checkpoint_time()) - monotonic()
-
-    def do_chore(self) -> None:
-        """The caller has seen to it that the journal is level with the learner."""
-        if self._checkpoint_time() <= monotonic():
-            self._checkpoint()
-        elif self._snapshot_due:
-            self._snapshot()
+    def due(self) -> Due:
+        now = monotonic()
+        checkpoint = self._next_checkpoint - now if self._checkpoint_stale else inf
+        if self._taken == self._model.version:
+            return Due(checkpoint=checkpoint)
+        busy = self._cost >= CHEAP and self._writing is not None and not self._writing.done()
+        affordable = self._credit >= self._cost and not busy and now >= self._retry_at
+        pause = MOMENT if affordable else min(PAUSE + self._cost / SHARE, LONGEST_PAUSE)
+        return Due(affordable, max(self._retry_at, self._active + pause) - now, checkpoint)
 
     def snapshot_now(self) -> Future[None] | None:
         """Have the present version written. The future, if any, says when that has been tried."""
         if not snapshots.is_whole(snapshots.snapshot_path(self._state.snapshots, self._taken)):
             self._taken = self._taken if self._writing and not self._writing.done() else -1
         if self._taken != self._model.version:
-            self._snapshot()
+            self.snapshot()
         return self._writing
 
     def finish(self) -> None:
         """At a clean exit, with the journal level with the learner."""
-        if self._snapshot_due:
-            self._snapshot()
+        if self._taken != self._model.version:
+            self.snapshot()
         if self._checkpoint_stale:
-            self._checkpoint()
+            self.checkpoint()
 
     def close(self) -> None:
         self._writer.shutdown()
 
-    @property
-    def _snapshot_due(self) -> bool:
-        return self._taken != self._model.version
-
-    @property
-    def _affordable(self) -> bool:
-        busy = self._cost >= CHEAP and self._writing is not None and not self._writing.done()
-        return self._credit >= self._cost and not busy and monotonic() >= self._retry_at
-
-    def _snapshot_time(self) -> float:
-        if not self._snapshot_due:
-            return inf
-        pause = MOMENT if self._affordable else min(PAUSE + self._cost / SHARE, LONGEST_PAUSE)
-        return max(self._retry_at, self._active + pause)
-
-    def _checkpoint_time(self) -> float:
-        return self._next_checkpoint if self._checkpoint_stale else inf
-
-    def _snapshot(self) -> None:
+    def snapshot(self) -> None:
         if self._cost >= CHEAP and self._writing and not self._recorder.trouble:
             wait([self._writing], LONGEST_PAUSE)  # so that there is one copy of the rules at most
         spent, settings = _stopwatch(), self._state.settings
@@ -138,7 +115,7 @@ class Keeper:
             self._written_cost = spent()
             done.set_result(None)
 
-    def _checkpoint(self) -> None:
+    def checkpoint(self) -> None:
         started = monotonic()
         try:
             self._model.checkpoint()
