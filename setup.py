@@ -1,8 +1,8 @@
 """Compile the hot Python modules with Cython. Everything else is in pyproject.toml.
 
 A module is hot if it imports `cython`. One that imports another with `from .x import`, or
-one of `streamlearn.compiled`, takes it in: they are compiled as one unit, named after the module
-that no other imports. That lets them share C types and inline each other's calls, with no
+one of a package named `compiled`, takes it in: they are compiled as one unit, named after the
+module that no other imports. That lets them share C types and inline each other's calls, with no
 declaration files to keep in step.
 """
 
@@ -19,9 +19,8 @@ from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 
 BUILD = Path("build/cython")
-SHARED = Path("streamlearn/compiled")
 TAKEN_IN = re.compile(
-    r"^from (streamlearn\.compiled)?\.(\w+) import (?:\([^)]*\)|.*)$", re.MULTILINE
+    r"^from (streamlearn[\w.]*\.compiled)?\.(\w+) import (?:\([^)]*\)|.*)$", re.MULTILINE
 )
 DIRECTIVES = {"language_level": 3}
 ENGINE_DIRECTIVES = {
@@ -40,7 +39,7 @@ def parts(path: Path) -> list[Path]:
     needed = [
         part
         for shared, name in TAKEN_IN.findall(hot[path])
-        for part in parts((SHARED if shared else path.parent) / f"{name}.py")
+        for part in parts(Path(shared.replace(".", "/") or path.parent, f"{name}.py"))
     ]
     return list(dict.fromkeys([*needed, path]))
 
@@ -81,7 +80,8 @@ class Build(build_ext):
         super().run()
 
 
-taken_in = {*SHARED.glob("*.py"), *(part for path in hot for part in parts(path)[:-1])}
+taken_in = {part for path in hot for part in parts(path)[:-1]}
+taken_in |= {path for path in hot if path.parent.name == "compiled"}
 setup(
     cmdclass={"build_ext": Build},
     packages=[*find_packages(include=["streamlearn*"]), "streamlearn.config"],

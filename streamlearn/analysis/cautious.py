@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from streamlearn.analysis.subject import Facts, Subject
 from streamlearn.grammar.table import END_MARK, START_MARK, Phrase
-from streamlearn.learners.substitution.cautious import Grade
+from streamlearn.learners.cautious.word_classes import Grade
 
 EXAMPLES = 5
 

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from streamlearn.analysis.prefixes import beginning
 from streamlearn.analysis.subject import Facts, Subject
 from streamlearn.grammar.table import Phrase, padded, unmarked
-from streamlearn.learners.substitution.changes import Reason
+from streamlearn.learners.sentences.changes import Reason
 from streamlearn.learners.templates.learner import OpenLearner
 from streamlearn.learners.templates.rules import WORD
 from streamlearn.learners.templates.templates import ANY

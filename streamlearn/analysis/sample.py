@@ -14,8 +14,8 @@ from itertools import accumulate, cycle, filterfalse, pairwise
 from typing import NamedTuple
 
 from streamlearn.grammar.table import Phrase, padded
+from streamlearn.learners.library import Learner
 from streamlearn.learners.substitution.evidence import Substitution
-from streamlearn.learners.substitution.learner import Learner
 
 INDEXED = 1_000_000  # tokens; later sentences serve as evidence only where the graph names them
 OCCURRENCES = 2000  # the most that are looked at, of one phrase

@@ -13,8 +13,8 @@ from random import Random
 from typing import NamedTuple
 
 from streamlearn.grammar.table import Phrase
-from streamlearn.learners.substitution.learner import Learner
-from streamlearn.learners.substitution.near_misses import near_misses
+from streamlearn.learners.library import Learner
+from streamlearn.learners.sentences.near_misses import near_misses
 from streamlearn.settings import MiB, Settings
 from streamlearn.store.versions import new_learner
 

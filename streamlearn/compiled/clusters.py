@@ -19,7 +19,7 @@ import cython
 from cython.cimports.libc.math import log, lround
 from cython.cimports.libc.stdlib import qsort
 
-from .sample import Sample
+from .sentence_set import SentenceSet
 from .vector import Done, Vector
 from .vocabulary import END
 
@@ -81,7 +81,7 @@ class Neighbours:
 @cython.final
 @cython.cclass
 class Clusters:
-    sample: Sample
+    sample: SentenceSet
     kinds: Vector  # token -> its class
     totals: Vector  # class -> how often it occurs
     pairs: Vector  # two classes -> how often the second follows the first
@@ -93,7 +93,7 @@ class Clusters:
     after: Neighbours
     doubled: cython.int
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: SentenceSet) -> None:
         self.sample = sample
         self.kinds = Vector(cython.sizeof(cython.int), 0)
         self.totals = Vector(cython.sizeof(cython.int), CLASSES)

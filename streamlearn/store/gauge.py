@@ -7,8 +7,8 @@ they are the same however the input is cut into batches or runs.
 from typing import Any
 
 from streamlearn.grammar.table import unmarked
-from streamlearn.learners.substitution.learner import Learner
-from streamlearn.learners.substitution.near_misses import PROBES, Reading, measure
+from streamlearn.learners.library import Learner
+from streamlearn.learners.sentences.near_misses import PROBES, Reading, measure
 from streamlearn.settings import Settings
 from streamlearn.store.events import Event
 from streamlearn.store.journal import Journal

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.library import Learner
 from streamlearn.learners.templates.learner import OpenLearner
 from streamlearn.learners.templates.looks import log_looks, plain_looks
 from streamlearn.learners.templates.slots import Slots

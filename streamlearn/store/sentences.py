@@ -7,7 +7,7 @@ from typing import Any
 
 from streamlearn.errors import InputError
 from streamlearn.grammar.table import Phrase, unmarked
-from streamlearn.learners.substitution.changes import Change, Lesson, Reason
+from streamlearn.learners.sentences.changes import Change, Lesson, Reason
 from streamlearn.settings import Settings
 from streamlearn.store import checkpoint, withdrawal
 from streamlearn.store.events import Event
@@ -169,7 +169,7 @@ class SentenceModel:
             "withdrawn": len(self.withdrawn),
             "near_misses": self._gauge.status(),
             "learner_bytes": learner.memory,
-            "owed_bytes": learner.debt,
+            "owed_bytes": learner.fold_cost,
             "room_bytes": self._room,
         }
 

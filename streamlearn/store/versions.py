@@ -10,7 +10,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from streamlearn.grammar.table import Phrase
-from streamlearn.learners.substitution.learner import WORK_LIMIT, Learner
+from streamlearn.learners.library import Learner
+from streamlearn.learners.sentences.learner import WORK_LIMIT
 from streamlearn.settings import Settings
 from streamlearn.store import checkpoint
 from streamlearn.store.journal import Head, Journal

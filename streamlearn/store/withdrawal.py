@@ -9,8 +9,8 @@ from before every sentence withdrawn since, or one from `learn --batch`, which d
 from collections.abc import Collection, Sequence
 
 from streamlearn.grammar.table import Phrase
-from streamlearn.learners.substitution.changes import Reason
-from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.library import Learner
+from streamlearn.learners.sentences.changes import Reason
 from streamlearn.store.journal import Journal
 from streamlearn.store.versions import WITHDRAWN, journal_position, sample
 

@@ -9,7 +9,7 @@ from streamlearn.analysis import derivations, sample
 from streamlearn.analysis.prefixes import beginning
 from streamlearn.analysis.subject import Subject
 from streamlearn.analysis.why import why, why_alike
-from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.library import Learner
 from tests.analysis.states import learned
 from tests.languages import orders, requests
 from tests.learners.substitution.streams import probes, random_stream

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.library import Learner
 from streamlearn.store.state import State
 
 

@@ -5,7 +5,7 @@ import pytest
 from streamlearn.grammar.export import plain
 from streamlearn.grammar.reduce import reduced
 from streamlearn.grammar.table import MARKS
-from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.library import Learner
 from streamlearn.settings import Settings
 from streamlearn.text.tokens import tokenizer
 from tests.grammar.languages import (

@@ -73,9 +73,9 @@ def test_withdrawing_what_was_never_fed_changes_nothing(state):
 def test_a_restart_checks_no_sentence(state, monkeypatch):
     with session(state) as run:
         run.learn(["c", "acb", "aacbb"])
-    monkeypatch.setattr("streamlearn.learners.substitution.learner.Learner.learn_many", None)
+    monkeypatch.setattr("streamlearn.learners.library.Learner.learn_many", None)
     with monkeypatch.context() as from_checkpoint:
-        from_checkpoint.setattr("streamlearn.learners.substitution.learner.Learner.add", None)
+        from_checkpoint.setattr("streamlearn.learners.library.Learner.add", None)
         assert open_learner(State(state)).distinct == 3
     (state / "checkpoint").unlink()
     assert open_learner(State(state)).distinct == 3

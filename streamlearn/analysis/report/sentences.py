@@ -11,7 +11,7 @@ from streamlearn.analysis.subject import Facts, Subject
 from streamlearn.analysis.why import why
 from streamlearn.grammar.export import plain
 from streamlearn.grammar.table import Phrase, unmarked
-from streamlearn.learners.substitution.near_misses import Reading, measure
+from streamlearn.learners.sentences.near_misses import Reading, measure
 from streamlearn.learners.templates.learner import OpenLearner
 from streamlearn.store import gauge
 from streamlearn.store.state import State

@@ -1,187 +1,24 @@
-"""Clark and Eyraud's learner of substitutable languages, as a library."""
+"""Clark and Eyraud's learner of substitutable languages."""
 
-from __future__ import annotations
-
-import struct
-import sys
-from collections.abc import Iterable, Mapping, Sequence
-from threading import Lock
-from typing import TYPE_CHECKING
+from typing import cast
 
 from streamlearn.errors import StreamlearnError
-from streamlearn.grammar.table import Phrase, RuleTable
-from streamlearn.learners.substitution.cautious import WordClasses
-from streamlearn.learners.substitution.changes import Change, Lesson, Reason
+from streamlearn.learners.sentences.learner import WORK_LIMIT, SentenceLearner
 from streamlearn.learners.substitution.engine.native import Engine, GraphView
 
-if TYPE_CHECKING:
-    from streamlearn.grammar.cfg import Grammar
-
-WORK_LIMIT = 1_000_000_000  # steps of the recogniser for one sentence
 MAX_MARKS = 1000
-MAX_CAUTION = 5
-
-_SETTINGS = struct.Struct("<4q")
 
 
-class Learner:
-    """Algorithm 2. A sentence is a sequence of tokens, such as `"the dog ran".split()`.
+class SubstitutionLearner(SentenceLearner):
+    """Algorithm 2. With `k` or `l` it learns k,l-substitutable languages."""
 
-    >>> learner = Learner()
-    >>> [learner.learn(sentence).version for sentence in ("c", "acb")]
-    [1, 2]
-    >>> learner.learn("aacbb") is None, learner.accepts("aacb")
-    (True, False)
-
-    With `k` or `l` it learns k,l-substitutable languages. With `caution`, from 1 to 5, it has
-    `word_classes` in place of a `graph`. The long calls release the GIL. Calls from several threads
-    take turns, but neither of those two may be used while another thread is in one.
-    """
-
-    def __init__(
-        self, k: int = 0, l: int = 0, *, caution: int = 0, work_limit: int = WORK_LIMIT
-    ) -> None:
+    def __init__(self, k: int = 0, l: int = 0, *, work_limit: int = WORK_LIMIT) -> None:
         if not (0 <= k <= MAX_MARKS and 0 <= l <= MAX_MARKS):
             raise StreamlearnError(f"k and l must be from 0 to {MAX_MARKS}, not {k} and {l}")
-        if not 0 <= caution <= MAX_CAUTION:
-            raise StreamlearnError(f"caution must be from 0 to {MAX_CAUTION}, not {caution}")
-        if caution and (k or l):
-            raise StreamlearnError("the cautious learner has no k and l; give those or caution")
-        self.k, self.l, self.caution, self._work_limit = k, l, caution, work_limit
-        self._engine = Engine(k, l, work_limit, caution)
-        self._turn = Lock()
-
-    @property
-    def version(self) -> int:
-        """How many times the hypothesis has changed. Version 0 is the empty language."""
-        return self._engine.version
-
-    @version.setter
-    def version(self, version: int) -> None:
-        self._engine.version = version
-
-    @property
-    def count(self) -> int:
-        """How many sentences have been taken, with repeats."""
-        return self._engine.count
-
-    @count.setter
-    def count(self, count: int) -> None:
-        self._engine.count = count
-
-    @property
-    def work_limit(self) -> int:
-        """The steps after which a check is given up as undecided."""
-        return self._work_limit
-
-    @work_limit.setter
-    def work_limit(self, steps: int) -> None:
-        with self._turn:
-            self._engine.limit_work(steps)
-            self._work_limit = steps
-
-    @property
-    def distinct(self) -> int:
-        return self._engine.sizes()[0]
-
-    @property
-    def folded(self) -> int:
-        """How many of the distinct sentences the hypothesis is made from. The rest are pending."""
-        return self._engine.sizes()[1]
-
-    @property
-    def memory(self) -> int:
-        """The bytes held."""
-        return self._engine.sizes()[2]
-
-    @property
-    def debt(self) -> int:
-        """A generous estimate of the bytes that folding the pending sentences will take."""
-        return self._engine.sizes()[3]
+        self.k, self.l = k, l
+        SentenceLearner.__init__(self, Engine(k, l), {"k": k, "l": l}, work_limit)
 
     @property
     def graph(self) -> GraphView:
-        return self._engine.view
-
-    def word_classes(self) -> WordClasses:
-        if not self.caution:
-            raise StreamlearnError("only the cautious learner has word classes")
-        return WordClasses(*self._engine.word_classes())
-
-    def learn(self, sentence: Sequence[str]) -> Change | None:
-        """Take one sentence. Returns the change that it caused, or None if it was accepted."""
-        return next(iter(self.learn_many([sentence]).changes), None)
-
-    def learn_many(self, sentences: Iterable[Sequence[str]], room: int | None = None) -> Lesson:
-        """Take sentences in order. Stop at a new one for which `memory + debt` has no `room`."""
-        return self._take(sentences, True, room)
-
-    def add(self, sentences: Iterable[Sequence[str]], room: int | None = None) -> Lesson:
-        """Like `learn_many`, but take each sentence as accepted, with no check."""
-        return self._take(sentences, False, room)
-
-    def fold(self) -> Change:
-        """Algorithm 1: make the grammar of all sentences so far the next version."""
-        if not self.distinct:
-            raise StreamlearnError("there are no sentences to make a grammar from")
-        with self._turn:
-            return self._engine.fold()
-
-    def accepts(self, sentence: Sequence[str]) -> bool:
-        return self.check_many([sentence])[0] is None
-
-    def check_many(self, sentences: Iterable[Sequence[str]]) -> list[Reason | None]:
-        """For each sentence, why it is not accepted, or None if it is. Nothing is learned."""
-        with self._turn:
-            return self._engine.check(sentences)
-
-    def seen(self, sentence: Sequence[str]) -> bool:
-        """Whether this very sentence has been taken."""
-        with self._turn:
-            return self._engine.seen(sentence)
-
-    def sentence(self, number: int) -> Phrase:
-        """A distinct sentence, by its order of arrival from 0."""
-        with self._turn:
-            return self._engine.sentence(number)
-
-    def rules(self) -> RuleTable:
-        """The hypothesis as it is held."""
-        with self._turn:
-            return self._rules()
-
-    def grammar(self, *, raw: bool = False) -> Grammar:
-        """The hypothesis in few rules, with exactly its language; with `raw`, in its own rules."""
-        from streamlearn.grammar.reduce import reduced, unreduced
-
-        with self._turn:
-            table = self._rules(needed_only=not raw)
-            return unreduced(table) if raw else reduced(table, self._engine.view.phrases)
-
-    def dump(self) -> dict[str, memoryview]:
-        """Views of the learner's memory, for `load`. It can't learn until they are released."""
-        settings = _SETTINGS.pack(self.k, self.l, self.caution, self.work_limit)
-        with self._turn:
-            return {"settings": memoryview(settings), **self._engine.dump()}
-
-    @classmethod
-    def load(cls, parts: Mapping[str, memoryview], *, work_limit: int | None = None) -> Learner:
-        """Raises ValueError for the dump of another release. Its contents are trusted.
-
-        Writable parts are used in place, and may be written to, until the learner next learns.
-        """
-        try:
-            k, l, caution, saved_limit = _SETTINGS.unpack(parts["settings"])
-            learner = cls(k, l, caution=caution, work_limit=work_limit or saved_limit)
-            learner._engine.load(parts)
-        except (KeyError, struct.error) as error:
-            raise ValueError("the dump has another layout") from error
-        return learner
-
-    def _rules(self, needed_only: bool = False) -> RuleTable:
-        return self.word_classes().rules() if self.caution else self.graph.rules(needed_only)
-
-    def _take(self, sentences: Iterable[Sequence[str]], checked: bool, room: int | None) -> Lesson:
-        batch = list(sentences)
-        with self._turn:
-            return self._engine.learn(batch, checked, sys.maxsize if room is None else room)
+        """It may not be used while another thread is in a call of the learner."""
+        return cast(Engine, self._engine).view

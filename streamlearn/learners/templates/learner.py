@@ -21,9 +21,9 @@ from typing import TYPE_CHECKING, Any, cast
 import msgpack
 
 from streamlearn.grammar.table import Phrase
-from streamlearn.learners.substitution.changes import Change, Lesson, Merge, Reason
+from streamlearn.learners.library import Learner
+from streamlearn.learners.sentences.changes import Change, Lesson, Merge, Reason
 from streamlearn.learners.substitution.evidence import Substitution
-from streamlearn.learners.substitution.learner import Learner
 from streamlearn.learners.templates.slots import Slots
 
 if TYPE_CHECKING:
@@ -146,7 +146,7 @@ class OpenLearner(Learner):
             self._in_graph.append(number)
             if changes:
                 change, reason = changes[0], changes[0].reason
-        elif room is not None and self.memory + self.debt + len(text) > room:
+        elif room is not None and self.memory + self.fold_cost + len(text) > room:
             return False
         elif checked and (template is None or template >= self.templates.published):
             [reason] = super().check_many([sentence])

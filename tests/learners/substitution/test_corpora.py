@@ -1,6 +1,6 @@
 import pytest
 
-from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.library import Learner
 
 
 @pytest.mark.parametrize("name", ["scan", "babi", "snips", "cogs", "atis", "tanaka", "masc"])

@@ -4,9 +4,9 @@ import pytest
 
 from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.grammar.table import START_MARK
-from streamlearn.learners.substitution import learner as module
-from streamlearn.learners.substitution.changes import Merge, Reason
-from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners import library as module
+from streamlearn.learners.library import Learner
+from streamlearn.learners.sentences.changes import Merge, Reason
 from tests.learners.substitution.streams import probes, random_stream
 from tests.reference import PlainGrammar, plain_sgl
 
@@ -141,6 +141,6 @@ def test_a_held_dump_stops_learning_and_a_foreign_one_is_refused():
 def test_at_the_limit_a_short_failure_is_let_in_to_fold_what_is_pending():
     learner = Learner()
     learner.learn_many(["c", "acb", "a" * 20 + "c" + "b" * 20])
-    room = learner.memory + learner.debt
+    room = learner.memory + learner.fold_cost
     assert not learner.learn_many(["aaacbbb"], room).numbers
-    assert learner.learn_many(["x"], room).changes and learner.debt == 0
+    assert learner.learn_many(["x"], room).changes and learner.fold_cost == 0

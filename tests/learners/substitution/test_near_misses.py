@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from streamlearn.learners.substitution.learner import Learner
-from streamlearn.learners.substitution.near_misses import measure, near_misses
+from streamlearn.learners.library import Learner
+from streamlearn.learners.sentences.near_misses import measure, near_misses
 from tests.languages import orders, palindromes
 from tests.learners.substitution.streams import random_stream
 

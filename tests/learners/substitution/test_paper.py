@@ -4,7 +4,7 @@ from itertools import product
 
 import pytest
 
-from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.library import Learner
 from tests.harness import run
 from tests.learners.substitution.paper import TABLE_1, TABLE_2
 

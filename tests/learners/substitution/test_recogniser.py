@@ -5,8 +5,8 @@ from collections import defaultdict
 
 import pytest
 
-from streamlearn.learners.substitution.changes import Reason
-from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.library import Learner
+from streamlearn.learners.sentences.changes import Reason
 from tests.reference import PlainGrammar
 
 
@@ -73,6 +73,6 @@ def test_the_debt_covers_what_folding_takes(letters):
     rng, learner = random.Random(1), Learner()
     halves = ["".join(rng.choices(letters, k=rng.randint(0, 12))) for _ in range(2000)]
     learner.add(half + "c" + half[::-1] for half in halves)
-    promised = learner.memory + learner.debt
+    promised = learner.memory + learner.fold_cost
     learner.fold()
-    assert promised / 4 < learner.memory <= promised and learner.debt == 0
+    assert promised / 4 < learner.memory <= promised and learner.fold_cost == 0

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.library import Learner
 from streamlearn.learners.templates.templates import ANY, Templates
 from streamlearn.settings import Settings
 from streamlearn.store.open_classes import with_open_classes
@@ -148,9 +148,9 @@ def test_names_in_an_open_slot_cost_only_their_text():
     learner = new_learner(LOG)
     lines = [(*"a b c d e f g h".split(), f"name{n}", *"i j k l m".split()) for n in range(8000)]
     learner.learn_many([*lines[:4000], ("new", "kind")])
-    before = learner.memory + learner.debt
+    before = learner.memory + learner.fold_cost
     assert len(learner.learn_many([*lines[4000:], ("another",)]).changes) == 1
-    assert learner.memory + learner.debt - before < 4000 * 400
+    assert learner.memory + learner.fold_cost - before < 4000 * 400
 
 
 def test_evidence_names_sentences_among_all():

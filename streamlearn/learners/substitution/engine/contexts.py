@@ -60,7 +60,7 @@ class Contexts:
             wider, inner = context, node
             while inner:
                 first = self.at(wider)
-                self.graph.merge(Edge(first.node, inner, first.sentence, sentence))
+                self.graph.merge(Edge(first.node, inner, first.sentence, sentence, 0, 0))
                 wider = self.follow(wider, sentence, inner, False)
                 inner = self.shrink(inner, False) if wider else 0
             context = self.follow(context, sentence, node, True)

@@ -26,13 +26,15 @@ Member: Any = cython.struct(
     parent=cython.int,  # at a root, minus the number of other members
     symbol=cython.int,  # kept at the root; 0 until a rule needs it
 )
-# An edge that joined two components: two nodes, and the sentences where they share a context.
+# An edge that joined two components: two nodes, the sentences where they share a context, and the
+# sizes of their classes just before.
 Edge: Any = cython.struct(
-    left=cython.int, right=cython.int, left_sentence=cython.int, right_sentence=cython.int
-)
-# A merge worth telling of: the two nodes, and the sizes of their classes before it.
-Union: Any = cython.struct(
-    left=cython.int, right=cython.int, left_size=cython.int, right_size=cython.int
+    left=cython.int,
+    right=cython.int,
+    left_sentence=cython.int,
+    right_sentence=cython.int,
+    left_size=cython.int,
+    right_size=cython.int,
 )
 
 
@@ -46,7 +48,6 @@ class Graph:
     forest: Vector  # the edges that joined components: the evidence for every class
     labels: Vector  # nodes that have become labels since the last rebuild
     stack: Vector
-    largest: Union[3]  # since the last `begin`, largest first
 
     def __init__(self, text: Vector) -> None:
         self.substrings = Substrings(text)
@@ -104,13 +105,6 @@ class Graph:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def begin(self) -> Done:
-        for rank in range(3):
-            self.largest[rank] = Union(0, 0, 0, 0)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
     def add_sentence(self, end: cython.int, length: cython.int) -> cython.int:
         """Give a sentence of the text and its tokens their nodes, and return its own."""
         whole = node = self.substrings.occurring(end, length)
@@ -143,12 +137,10 @@ class Graph:
             return 0
         self.make_label(edge.left)
         self.make_label(edge.right)
+        edge.left_size, edge.right_size = 1 - self.member(kept).parent, 1 - self.member(gone).parent
         index = self.forest.push()
         self.edge(index)[0] = edge
-        self.rank(
-            Union(edge.left, edge.right, 1 - self.member(kept).parent, 1 - self.member(gone).parent)
-        )
-        if self.member(kept).parent > self.member(gone).parent:
+        if edge.left_size < edge.right_size:
             kept, gone = gone, kept
         root, other = self.member(kept), self.member(gone)
         root.parent += other.parent - 1
@@ -159,24 +151,6 @@ class Graph:
             root.symbol |= other.symbol
         if root.symbol:
             self.rules.symbol(root.symbol).size = 1 - root.parent
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def rank(self, union: Union) -> Done:
-        if self.interest(union) > self.interest(self.largest[2]):
-            for rank in range(3):
-                if self.interest(union) > self.interest(self.largest[rank]):
-                    union, self.largest[rank] = self.largest[rank], union
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def interest(self, union: Union) -> cython.longlong:
-        """More for a larger lesser class; among equals, more for shorter phrases."""
-        lesser: cython.longlong = min(union.left_size, union.right_size)
-        tokens = self.substrings.at(union.left).length + self.substrings.at(union.right).length
-        return (lesser << 32) - tokens
 
     @cython.cfunc
     @cython.nogil

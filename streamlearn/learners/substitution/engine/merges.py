@@ -1,66 +1,46 @@
-"""The largest merges in the graph's whole life, found by replaying its forest of edges."""
+"""Which merges are worth showing: those of the largest classes, by the shortest phrases."""
 
 import cython
 
-from streamlearn.compiled.vector import Done, Vector
+from streamlearn.compiled.vector import Vector
 
-from .graph import Graph, Union
+from .graph import Graph
 
 
-@cython.final
-@cython.cclass
-class Replay:
-    graph: Graph
-    parents: Vector  # by node; at a root, minus the number of other members
-    unions: Vector  # by edge
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def interest(graph: Graph, index: cython.int) -> cython.longlong:
+    edge = graph.edge(index)
+    lesser: cython.longlong = min(edge.left_size, edge.right_size)
+    tokens = graph.substrings.at(edge.left).length + graph.substrings.at(edge.right).length
+    return (lesser << 32) - tokens
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        self.parents = Vector(cython.sizeof(cython.int), graph.members.count)
-        self.unions = Vector(cython.sizeof(Union), graph.forest.count)
-        with cython.nogil:
-            for index in range(graph.forest.count):
-                self.unite(index)
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def merge(self, index: cython.int) -> cython.pointer[Union]:
-        return cython.cast(cython.pointer[Union], self.unions.data) + index
+@cython.cfunc
+def top_three(graph: Graph, first: cython.int, stop: cython.int) -> list[int]:
+    """Among the edges from `first` up to `stop`, the largest first."""
+    edges = cython.declare(cython.int[3], [0, 0, 0])  # type: ignore[misc, valid-type]
+    scores = cython.declare(cython.longlong[3], [0, 0, 0])  # type: ignore[misc, valid-type]
+    for index in range(first, stop):
+        edge, score = index, interest(graph, index)
+        for rank in range(3 if score > scores[2] else 0):
+            if score > scores[rank]:
+                edge, edges[rank], score, scores[rank] = edges[rank], edge, scores[rank], score
+    return [edges[rank] for rank in range(min(stop - first, 3))]
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def unite(self, index: cython.int) -> Done:
-        parents, edge = self.parents.ints(), self.graph.edge(index)
-        kept, gone = edge.left, edge.right
-        while parents[kept] > 0:
-            kept = parents[kept]
-        while parents[gone] > 0:
-            gone = parents[gone]
-        self.merge(index)[0] = Union(edge.left, edge.right, 1 - parents[kept], 1 - parents[gone])
-        if parents[kept] > parents[gone]:
-            kept, gone = gone, kept
-        parents[kept] += parents[gone] - 1
-        parents[gone] = kept
 
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-2)
-    def take_largest(self) -> cython.int:
-        """The edge of the largest merge whose sentence has not been taken yet, or -1.
-
-        One sentence often makes the same merge again with more of its context attached.
-        """
+@cython.cfunc
+def top_of_each_sentence(graph: Graph, most: cython.int) -> list[int]:
+    """Edges that different sentences made, as one often makes a merge again with more context."""
+    taken, edges = Vector(1, graph.substrings.text.count + 1), []
+    for _ in range(most):
         best: cython.int = -1
-        most: cython.longlong = 0
-        for index in range(self.unions.count):
-            if self.merge(index).left and self.graph.interest(self.merge(index)[0]) > most:
-                best, most = index, self.graph.interest(self.merge(index)[0])
-        for index in range(self.unions.count):
-            if (
-                best >= 0
-                and self.graph.edge(index).right_sentence == self.graph.edge(best).right_sentence
-            ):
-                self.merge(index).left = 0
-        return best
+        for index in range(graph.forest.count):
+            free = not taken.data[graph.edge(index).right_sentence]
+            if free and (best < 0 or interest(graph, index) > interest(graph, best)):
+                best = index
+        if best >= 0:
+            taken.data[graph.edge(best).right_sentence] = True
+            edges.append(best)
+    return edges

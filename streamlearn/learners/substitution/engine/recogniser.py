@@ -8,7 +8,7 @@ only a fixed multiple of the work done before it. The efforts below affect speed
 import cython
 from cython.cimports.libc.limits import INT_MAX
 
-from streamlearn.compiled.sample import Sample
+from streamlearn.compiled.sentence_set import SentenceSet
 
 from .chart import MAYBE, MOST_ITEMS, YES, Answer, Chart
 from .rules import Rules
@@ -24,15 +24,14 @@ class Recogniser:
     chart: Chart
     sweep: Sweep
     search: Search
-    accepted: Sample  # sentences of classes; one stands for many sentences of tokens
+    accepted: SentenceSet  # sentences of classes; one stands for many sentences of tokens
     work_limit: cython.longlong
 
-    def __init__(self, rules: Rules, work_limit: int) -> None:
+    def __init__(self, rules: Rules) -> None:
         self.chart = Chart(rules)
         self.sweep = Sweep(self.chart)
         self.search = Search(self.chart)
-        self.accepted = Sample()
-        self.work_limit = work_limit
+        self.accepted = SentenceSet()
 
     @cython.cfunc
     @cython.nogil

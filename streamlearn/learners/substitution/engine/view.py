@@ -9,17 +9,18 @@ from collections.abc import Iterable, Sequence
 
 import cython
 
+from streamlearn.compiled.sentence_set import shared_ends
 from streamlearn.compiled.vector import IntBuffer, Vector
 from streamlearn.compiled.vocabulary import UNKNOWN, Vocabulary
 from streamlearn.grammar.table import Phrase, RuleTable
-from streamlearn.learners.substitution.changes import Merge
+from streamlearn.learners.sentences.changes import Merge
 from streamlearn.learners.substitution.evidence import Derivation, Substitution
 
 from .chart import YES
-from .essence import mark_needed
 from .graph import Edge, Graph
 from .loop import Loop
-from .merges import Replay
+from .merges import top_of_each_sentence, top_three
+from .needed_rules import mark_needed
 from .rules import Rule
 
 
@@ -30,8 +31,8 @@ class GraphView:
     graph: Graph
     vocabulary: Vocabulary
 
-    def __init__(self, loop: Loop) -> None:
-        self.loop, self.graph, self.vocabulary = loop, loop.graph, loop.vocabulary
+    def __init__(self, loop: Loop, vocabulary: Vocabulary) -> None:
+        self.loop, self.graph, self.vocabulary = loop, loop.graph, vocabulary
 
     def rules(self, needed_only: cython.bint = False) -> RuleTable:
         """All the rules, or fewer that have the same language."""
@@ -120,7 +121,7 @@ class GraphView:
 
     def sentences(self) -> Sequence[int]:
         """The numbers of the sentences that the graph is made from."""
-        return range(0 if self.loop.cautious else self.loop.folded)
+        return range(self.loop.folded.count)
 
     def merges(self) -> int:
         """How many times two classes have merged."""
@@ -152,11 +153,10 @@ class GraphView:
 
     def growth(self) -> dict[int, int]:
         """The size of the largest class, after each sentence that made it larger."""
-        replay = Replay(self.graph)
         sizes = {}
         largest: cython.int = 0
         for index in range(self.graph.forest.count):
-            size = replay.merge(index).left_size + replay.merge(index).right_size
+            size = self.edge(index).left_size + self.edge(index).right_size
             if size > largest:
                 largest = size
                 sizes[self.edge(index).right_sentence - 1] = size
@@ -164,14 +164,26 @@ class GraphView:
 
     def largest_merges(self, most: cython.int) -> list[tuple[Merge, int, int]]:
         """The largest merges so far, each with the two sentences where its phrases stand."""
-        replay = Replay(self.graph)
-        found: list[tuple[Merge, int, int]] = []
-        while len(found) < most and (index := replay.take_largest()) >= 0:
-            edge, union = self.edge(index), replay.merge(index)
-            left, right = self.phrase(edge.left), self.phrase(edge.right)
-            merge = Merge(left, right, union.left_size, union.right_size)
-            found.append((merge, edge.left_sentence - 1, edge.right_sentence - 1))
-        return found
+        return [
+            (self.merge(at), self.edge(at).left_sentence - 1, self.edge(at).right_sentence - 1)
+            for at in top_of_each_sentence(self.graph, most)
+        ]
+
+    @cython.cfunc
+    def merges_to_show(self, first: cython.int, stop: cython.int) -> tuple[Merge, ...]:
+        """The largest three of some merges, less any that only adds context to another."""
+        merges: dict[object, Merge] = {}
+        for index in top_three(self.graph, first, stop):
+            merge, edge = self.merge(index), self.edge(index)
+            left, right = merge.left, merge.right
+            one, other = self.tokens(edge.left), self.tokens(edge.right)
+            ends = shared_ends(one, len(left), other, len(right))
+            core = (
+                left[ends.before : len(left) - ends.after],
+                right[ends.before : len(right) - ends.after],
+            )
+            merges.setdefault(core, merge)
+        return tuple(merges.values())
 
     def derivation(self, phrase: Sequence[str], symbol: int | None = None) -> Derivation | None:
         """How a class, by default the start class, derives a phrase; None if none is found."""
@@ -240,6 +252,12 @@ class GraphView:
         return self.graph.edge(index)[0]
 
     @cython.cfunc
+    def merge(self, index: cython.int) -> Merge:
+        edge = self.edge(index)
+        left, right = self.phrase(edge.left), self.phrase(edge.right)
+        return Merge(left, right, edge.left_size, edge.right_size)
+
+    @cython.cfunc
     def substitution(self, edge: Edge) -> Substitution:
         left, right = self.phrase(edge.left), self.phrase(edge.right)
         return Substitution(left, right, edge.left_sentence - 1, edge.right_sentence - 1)
@@ -277,4 +295,4 @@ class GraphView:
 
 @cython.cfunc
 def turned(edge: Edge) -> Edge:
-    return Edge(edge.right, edge.left, edge.right_sentence, edge.left_sentence)
+    return Edge(edge.right, edge.left, edge.right_sentence, edge.left_sentence, 0, 0)

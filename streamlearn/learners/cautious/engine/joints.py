@@ -15,7 +15,7 @@ of the sample, however it was cut into folds, and a long fold can skip to its la
 import cython
 
 from streamlearn.compiled.clusters import CLASSES, Clusters
-from streamlearn.compiled.sample import Sample
+from streamlearn.compiled.sentence_set import SentenceSet
 from streamlearn.compiled.vector import Done, Vector
 from streamlearn.compiled.vocabulary import END, START
 
@@ -32,16 +32,16 @@ BYTES_PER_TOKEN = cython.declare(cython.int, 48)  # for its shape, and to index 
 @cython.final
 @cython.cclass
 class Joints:
-    sample: Sample
+    sample: SentenceSet
     clusters: Clusters
-    shapes: Sample
+    shapes: SentenceSet
     shape: Vector  # of the sentence in hand
     caution: cython.int
 
-    def __init__(self, sample: Sample, caution: int) -> None:
+    def __init__(self, sample: SentenceSet, caution: int) -> None:
         self.sample, self.caution = sample, caution
         self.clusters = Clusters(sample)
-        self.shapes = Sample()
+        self.shapes = SentenceSet()
         self.shape = Vector(cython.sizeof(cython.int), 0)
 
     @cython.cfunc
@@ -149,7 +149,7 @@ class Joints:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def debt(self) -> cython.longlong:
+    def fold_cost(self) -> cython.longlong:
         return (self.sample.text.count - self.sample.ends.ints()[self.folded()]) * BYTES_PER_TOKEN
 
     @cython.cfunc

@@ -10,7 +10,7 @@ from streamlearn.grammar.table import Phrase
 
 
 class Reason(StrEnum):
-    """Why a sentence was not accepted, or a version was made."""
+    """Why a sentence was not accepted, or a version was made. `Verdict` keeps this order."""
 
     UNKNOWN_TOKEN = "unknown token"
     NO_DERIVATION = "no derivation"

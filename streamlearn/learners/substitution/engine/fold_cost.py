@@ -15,7 +15,7 @@ from typing import Any
 import cython
 from cython.cimports.libc.math import ldexp
 
-from streamlearn.compiled.sample import Sample, shared_ends
+from streamlearn.compiled.sentence_set import SentenceSet, shared_ends
 from streamlearn.compiled.table import scramble
 from streamlearn.compiled.vector import Done, Vector
 
@@ -37,11 +37,11 @@ Account: Any = cython.struct(
 
 @cython.final
 @cython.cclass
-class Debt:
-    sample: Sample
+class FoldCost:
+    sample: SentenceSet
     saved: Vector  # one Account
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: SentenceSet) -> None:
         self.sample = sample
         self.saved = Vector(cython.sizeof(Account))
 

@@ -22,7 +22,7 @@ Ends: Any = cython.struct(before=cython.longlong, after=cython.longlong)
 
 @cython.final
 @cython.cclass
-class Sample:
+class SentenceSet:
     text: Vector
     ends: Vector  # sentence s is text[ends[s - 1]:ends[s]]
     trie: Table

@@ -10,7 +10,7 @@ from random import Random
 from typing import NamedTuple
 
 from streamlearn.grammar.table import Phrase
-from streamlearn.learners.substitution.learner import Learner
+from streamlearn.learners.sentences.learner import SentenceLearner
 
 PROBES = 64  # near misses for one reading
 EFFORT = 30  # steps for each, times the square of its length
@@ -53,7 +53,7 @@ def _spoil(sentence: Phrase, tokens: Sequence[str], rng: Random) -> Phrase:
     return (*sentence[:at], tokens[int(rng.random() * len(tokens))], *sentence[at:])
 
 
-def measure(learner: Learner, since: int) -> Reading | None:
+def measure(learner: SentenceLearner, since: int) -> Reading | None:
     """Try near misses of recent sentences, given how many were distinct at the last reading.
 
     Refusing a near miss can cost a hundred times what learning a sentence does, but most

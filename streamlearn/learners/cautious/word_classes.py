@@ -6,10 +6,12 @@ from array import array
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from streamlearn.grammar.table import END_MARK, MARKS, START_MARK, RuleTable
-from streamlearn.learners.substitution.engine.native import Joints
+
+if TYPE_CHECKING:
+    from streamlearn.learners.cautious.engine.joints import Joints
 
 _START, _END = range(len(MARKS))  # the marks' classes
 

@@ -1,0 +1,1 @@
+"""Parts of each compiled sentence learner, under the conventions of `streamlearn.compiled`."""
