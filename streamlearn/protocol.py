@@ -13,7 +13,7 @@ import msgpack
 from streamlearn.errors import StreamlearnError
 
 VERSION = 1
-MOST_ELEMENTS = 100_000  # of one array or map; also of arrays and maps in one request
+MOST_ELEMENTS = 100_000  # in a request: of one array or map, and also of arrays and maps
 CHUNK = 1 << 16  # bytes to read from a socket at once
 
 _REQUEST, _RESPONSE, _NOTIFICATION = range(3)
@@ -85,9 +85,9 @@ class Decoder:
     the bytes come would let a few bytes that announce long arrays claim gigabytes.
     """
 
-    def __init__(self, limit: int, most_containers: int = MOST_ELEMENTS) -> None:
+    def __init__(self, limit: int, most_elements: int = MOST_ELEMENTS) -> None:
         self.limit = limit
-        self._most_containers, self._containers = most_containers, 0
+        self._most, self._containers = most_elements, 0
         self._skipper = msgpack.Unpacker(max_buffer_size=0, read_size=1 << 12)
         self._held = bytearray()
         self._start = 0  # of `_held`, in the stream
@@ -127,27 +127,29 @@ class Decoder:
 
     def _build(self, whole: bytearray) -> Any:
         self._containers = 0
-        count = self._count if len(whole) > self._most_containers else None
+        count = self._count if len(whole) > self._most else None
         try:
             return msgpack.unpackb(
                 whole,
                 list_hook=count,
                 object_hook=count,
-                max_array_len=MOST_ELEMENTS,
-                max_map_len=MOST_ELEMENTS,
+                max_array_len=self._most,
+                max_map_len=self._most,
                 max_ext_len=0,
             )
         except UnicodeDecodeError:
             raise _malformed("a string in the message is not valid UTF-8") from None
         except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
+            if "max_array_len" in str(error) or "max_map_len" in str(error):
+                cause = f"an array or map has over {self._most} elements"
+                raise ProtocolError(Code.TOO_LARGE, cause) from None
             raise _malformed(f"the message cannot be read: {error}") from None
 
     def _count(self, container: Any) -> Any:
         self._containers += 1
-        if self._containers > self._most_containers:
-            raise ProtocolError(
-                Code.TOO_LARGE, f"the message has over {self._most_containers} arrays and maps"
-            )
+        if self._containers > self._most:
+            cause = f"the message has over {self._most} arrays and maps"
+            raise ProtocolError(Code.TOO_LARGE, cause)
         return container
 
 

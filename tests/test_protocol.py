@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from streamlearn import protocol
 from streamlearn.address import Address
-from streamlearn.client.common import Parcels
+from streamlearn.client.common import Parcels, reply_decoder
 from streamlearn.errors import StreamlearnError
 from streamlearn.protocol import Code, Decoder, ProtocolError, Request
 
@@ -20,6 +20,7 @@ values = st.recursive(
     max_leaves=5,
 )
 requests = st.builds(Request, st.integers(0, 2**32 - 1), st.text(), st.lists(values, max_size=2))
+KEYS = list(map(str, range(100_001)))
 cuts = st.lists(st.integers(0, 200), max_size=10)
 
 
@@ -58,18 +59,26 @@ def test_the_limit_holds_for_a_message_in_small_pieces_and_not_for_many_messages
         (b"the man died\n", Code.MALFORMED, "--listen-text"),
         (b"\x94\x00\x01\xa1x" + b"\x91" * 2000, Code.TOO_LARGE, "nested"),
         (protocol.request(1, "x", [[[[]] * 60_000] * 2]), Code.TOO_LARGE, "arrays and maps"),
-        (protocol.request(1, "x", [[0] * 100_001]), Code.MALFORMED, "100000"),
+        (protocol.request(1, "x", [[0] * 100_001]), Code.TOO_LARGE, "100000"),
+        (msgpack.packb([0, 1, "x", [dict.fromkeys(KEYS)]]), Code.TOO_LARGE, "100000"),
         (b"\x94\x00\x01\xa1\xff\x90", Code.MALFORMED, "UTF-8"),
         (msgpack.packb([0, 1, "x", {"a": 1}]), Code.MALFORMED, "params is an array"),
         (msgpack.packb([0, 1, "x", [{1: 1}]]), Code.MALFORMED, "map key"),
         (msgpack.packb([0, 1, "x", [msgpack.ExtType(1, b"a")]]), Code.MALFORMED, "cannot be read"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_refusals(data, code, words):
     with pytest.raises(ProtocolError, match=words) as refusal:
         decode(data)
     assert refusal.value.code == code
+
+
+def test_the_limits_on_requests_do_not_hold_for_what_the_daemon_sends():
+    events = [{"withdrawn": KEYS, "counts": dict.fromkeys(KEYS, 1)}]
+    assert list(reply_decoder().feed(protocol.notification("events", [events]))) == [
+        ("events", [events])
+    ]
 
 
 def test_announcing_long_arrays_claims_no_memory():

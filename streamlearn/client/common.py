@@ -97,7 +97,8 @@ def refusal(error: Any) -> ProtocolError:
 
 
 def reply_decoder() -> Decoder:
-    return Decoder(1 << 31, most_containers=1 << 31)
+    """The limits on requests protect the daemon, and do not hold for what it sends."""
+    return Decoder(1 << 31, most_elements=1 << 31)
 
 
 class Parcels:
