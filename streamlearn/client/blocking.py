@@ -1,8 +1,10 @@
 """The blocking client. It imports no event loop, so a short command starts quickly."""
 
 import os
+import socket
+import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Self
 
@@ -17,11 +19,12 @@ from streamlearn.client.common import (
     refusal,
     reply_decoder,
 )
+from streamlearn.errors import StreamlearnError
 from streamlearn.protocol import Message, Notification, Response
 
 
 class Client:
-    """One connection, for one thread at a time.
+    """One connection. Threads may share it, also while one of them follows a subscription.
 
     A refusal raises ProtocolError, and a lost daemon or a timeout raises Disconnected.
     """
@@ -29,7 +32,10 @@ class Client:
     def __init__(self, daemon: Daemon, timeout: float | None = None) -> None:
         self._daemon, self._socket = daemon, daemon.connect(timeout)
         self._decoder = reply_decoder()
-        self._received: deque[Message] = deque()
+        self._sending, self._news = threading.Lock(), threading.Condition()
+        self._reading = False  # whether a thread is at the socket, on behalf of all
+        self._ended: StreamlearnError | None = None
+        self._replies: dict[int, Response | None] = {}  # of the calls that are waiting
         self._notifications: deque[Notification] = deque()
         self._id = 0
         try:
@@ -51,6 +57,8 @@ class Client:
         return cls(Daemon.at(state, address, token), timeout)
 
     def close(self) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)  # wakes a thread that is reading
         self._socket.close()
 
     def __enter__(self) -> Self:
@@ -98,39 +106,67 @@ class Client:
                 yield params[0]
 
     def call(self, method: str, *params: Any) -> Any:
-        self._id = (self._id + 1) % 2**32
-        # A daemon that has hung up may have said why, and reading finds that out.
-        with suppress(ConnectionError):
-            try:
-                self._socket.sendall(protocol.request(self._id, method, params))
-            except TimeoutError as error:
-                raise self._daemon.lost(error) from None
-        while True:
-            message = self._receive()
-            if isinstance(message, Notification):
-                self._notifications.append(message)
-            elif isinstance(message, Response) and message.id == self._id:
-                if message.error is not None:
-                    raise refusal(message.error)
-                return message.result
+        with self._news:
+            id = self._id = (self._id + 1) % 2**32
+            self._replies[id] = None
+        try:
+            self._send(protocol.request(id, method, params))
+            with self._news:
+                self._wait_for(lambda: self._replies[id])
+        finally:
+            reply = self._replies.pop(id)
+        assert reply
+        if reply.error is not None:
+            raise refusal(reply.error)
+        return reply.result
 
     def notification(self) -> Notification:
         """The next message that the daemon sent unasked."""
-        while not self._notifications:
-            if isinstance(message := self._receive(), Notification):
-                return message
-        return self._notifications.popleft()
+        with self._news:
+            self._wait_for(lambda: self._notifications)
+            return self._notifications.popleft()
 
-    def _receive(self) -> Message:
-        while not self._received:
+    def _send(self, request: bytes) -> None:
+        with self._sending:
+            try:
+                self._socket.sendall(request)
+            except ConnectionError:
+                pass  # a daemon that has hung up may have said why, and reading finds that out
+            except OSError as error:
+                self.close()  # part of a message may have gone
+                raise self._daemon.lost(error) from None
+
+    def _wait_for(self, arrived: Callable[[], object]) -> None:
+        """Read, or let the thread that is reading hand it over. The caller holds `_news`."""
+        while not arrived():
+            if self._ended:
+                raise self._ended
+            if self._reading:
+                if not self._news.wait(self._socket.gettimeout()):
+                    raise self._daemon.lost(TimeoutError("timed out"))
+                continue
+            self._reading = True
+            self._news.release()
             try:
                 chunk = self._socket.recv(protocol.CHUNK)
             except OSError as error:
                 raise self._daemon.lost(error) from None
-            if not chunk:
-                raise self._daemon.lost()
-            self._received += self._decoder.feed(chunk)
-        match message := self._received.popleft():
+            finally:
+                self._news.acquire()
+                self._reading = False
+                self._news.notify_all()
+            self._ended = None if chunk else self._daemon.lost()
+            try:
+                for message in self._decoder.feed(chunk):
+                    self._take(message)
+            except StreamlearnError as error:
+                self._ended = error
+
+    def _take(self, message: Message) -> None:
+        match message:
             case Notification("error", [error]):
                 raise refusal(error)
-        return message
+            case Notification():
+                self._notifications.append(message)
+            case Response(id) if id in self._replies:
+                self._replies[id] = message

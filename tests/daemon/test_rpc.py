@@ -1,5 +1,6 @@
 import asyncio
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 import pytest
@@ -99,6 +100,21 @@ async def test_overlapping_calls_keep_their_order(serve, state):
         daemon.kill()
         with pytest.raises(Disconnected):
             await client.status()
+
+
+def test_threads_that_share_a_client_each_get_their_own_replies(serve):
+    def work(thread):
+        for size in range(1, 40):
+            assert client.check([""] * thread + ["x"] * size).verdicts.count("blank") == thread
+        return client.learn([f"thread{thread}"]).verdicts
+
+    with ThreadPoolExecutor(9) as threads, serve().client() as client:
+        events = client.subscribe()
+        heard = threads.submit(lambda: {event["sentence"] for event in islice(events, 8)})
+        assert list(threads.map(work, range(8))) == [["failed"]] * 8
+        assert heard.result() == {f"thread{n}" for n in range(8)}
+        waiting = threads.submit(next, events)
+    assert isinstance(waiting.exception(), Disconnected)
 
 
 def test_a_large_snapshot_comes_in_pieces(serve, state):
