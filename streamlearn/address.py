@@ -48,17 +48,18 @@ class Address(NamedTuple):
 
     @contextmanager
     def target(self) -> Iterator[Any]:
-        """What `bind` and `connect` take. A long path is reached through its open folder."""
+        """What `bind` and `connect` take. A long path is reached through a link to its folder."""
         if self.is_tcp:
             yield self.place, self.port
-        elif len(os.fsencode(self.place)) <= _LONGEST_PATH or not os.path.isdir("/proc/self/fd"):
+        elif len(os.fsencode(self.place)) <= _LONGEST_PATH:
             yield self.place
         else:
-            folder = os.open(os.path.dirname(self.place) or ".", os.O_RDONLY)
-            try:
-                yield f"/proc/self/fd/{folder}/{os.path.basename(self.place)}"
-            finally:
-                os.close(folder)
+            from tempfile import TemporaryDirectory
+
+            folder, name = os.path.split(os.path.abspath(self.place))
+            with TemporaryDirectory(dir="/tmp") as short:  # $TMPDIR may itself be long
+                os.symlink(folder, f"{short}/to")
+                yield f"{short}/to/{name}"
 
     def connect(self, timeout: float | None = None) -> socket.socket:
         made = self.new_socket()

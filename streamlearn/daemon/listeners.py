@@ -59,12 +59,12 @@ def _bound(address: Address, text: bool) -> Iterator[Listener]:
                 made.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
             else:
                 _remove_stale(address)
-            mask = os.umask(0o177)
-            try:
-                with address.target() as target:
+            with address.target() as target:
+                mask = os.umask(0o177)
+                try:
                     made.bind(target)
-            finally:
-                os.umask(mask)
+                finally:
+                    os.umask(mask)
             made.listen(BACKLOG)
         except OSError as error:
             cause = error.strerror or error

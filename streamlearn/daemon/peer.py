@@ -1,7 +1,7 @@
 """One accepted socket, whichever protocol it speaks."""
 
 import asyncio
-import socket
+import select
 from contextlib import suppress
 
 from streamlearn.daemon.output import PATIENCE
@@ -17,17 +17,35 @@ class Peer:
     ) -> None:
         self.name, self._reader, self._writer = name, reader, writer
         self.stopped = False
+        self.finished = False  # whether the input came to the end that its sender gave it
         self._left = LAST_BYTES
+        self._waiting: asyncio.Timeout | None = None
 
     async def read(self) -> bytes:
         """The next chunk, or nothing at the end, however that came about."""
         await asyncio.sleep(0)  # a read from a full buffer would give no other peer a turn
-        try:
-            chunk = await self._reader.read(CHUNK) if self._left > 0 else b""
-        except OSError:
-            return b""
-        self._left -= len(chunk) if self.stopped else 0
-        return chunk
+        while self._left > 0:
+            last_try = self.stopped and not self._kernel_has_input()
+            try:
+                async with asyncio.timeout(0 if last_try else None) as self._waiting:
+                    chunk = await self._reader.read(CHUNK)
+            except OSError:
+                if last_try or not (self._waiting and self._waiting.expired()):
+                    break
+            else:
+                self._left -= len(chunk) if self.stopped else 0
+                self.finished = not chunk
+                return chunk
+            finally:
+                self._waiting = None
+        return b""
+
+    def _kernel_has_input(self) -> bool:
+        if self.gone:
+            return False
+        waiting = select.poll()
+        waiting.register(self._writer.get_extra_info("socket"), select.POLLIN)
+        return bool(waiting.poll(0))
 
     def write(self, data: bytes) -> None:
         if not self._writer.is_closing():
@@ -48,10 +66,10 @@ class Peer:
             await self._writer.drain()
 
     def stop(self) -> None:
-        """Let the input end after what has already arrived."""
+        """Let the input end after what has arrived. On macOS, `SHUT_RD` would discard that."""
         self.stopped = True
-        with suppress(OSError):
-            self._writer.get_extra_info("socket").shutdown(socket.SHUT_RD)
+        if self._waiting and not self._waiting.expired():
+            self._waiting.reschedule(0)
 
     async def refuse(self, last_words: bytes) -> None:
         """Say why we hang up. Closing on unread input would reset the socket and lose the words."""

@@ -19,7 +19,7 @@ from streamlearn.daemon.pipeline import Outcome, Pipeline
 from streamlearn.errors import InputError
 from streamlearn.protocol import Code, ProtocolError
 from streamlearn.settings import Settings
-from streamlearn.text.files import read_texts, source_name
+from streamlearn.text.files import PAUSE, read_texts, source_name
 from streamlearn.text.lines import Lines
 from streamlearn.text.notation import Notation, TextReader
 
@@ -105,6 +105,12 @@ async def socket_batches(
         except InputError as error:
             raise ProtocolError(Code.MALFORMED, str(error)) from None
         yield Batch(peer.name, lines, len(chunk))
-        chunk = await peer.read()
+        reading = asyncio.ensure_future(peer.read())
+        try:
+            if reader.holding and not (await asyncio.wait([reading], timeout=PAUSE))[0]:
+                yield Batch(peer.name, reader.pause(), 0)
+            chunk = await reading
+        finally:
+            reading.cancel()
     why = "the daemon is stopping" if peer.stopped else "the connection ended inside it"
     yield Batch(peer.name, reader.cut_off(why), 0)

@@ -1,7 +1,7 @@
 """Reading named files and standard input, a chunk at a time, as the data arrives."""
 
 import os
-import select
+import selectors
 import stat
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +12,7 @@ from streamlearn.text.notation import Notation, TextReader
 
 STDIN = "-"
 CHUNK = 1 << 16
+PAUSE = 0.2  # seconds without input, after which a text that is held is let go
 
 
 def source_name(path: str) -> str:
@@ -51,11 +52,8 @@ def read_texts(
     """
     line = 1
     try:
-        for chunk in _chunks(path, stop):
-            if chunk is None:
-                yield reader.cut_off("reading was stopped"), 0
-            else:
-                yield reader.feed(chunk), len(chunk)
+        for batch in _batches(path, reader, stop):
+            yield batch
             line = reader.line
     except (OSError, InputError) as error:
         cause = error.strerror if isinstance(error, OSError) else None
@@ -70,28 +68,36 @@ def numbered_lines(path: str, settings: Settings) -> Iterator[tuple[int, str]]:
         yield from zip(lines.numbers, lines.texts, strict=True)
 
 
-def _chunks(path: str, stop: int | None) -> Iterator[bytes | None]:
+def _batches(path: str, reader: TextReader, stop: int | None) -> Iterator[tuple[Lines, int]]:
     # Opening a named pipe would otherwise block until it has a writer, deaf to `stop`.
     source = os.dup(0) if path == STDIN else os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
-        waiting = select.poll()
+        # On macOS only `select` reports the end of a named pipe. It cannot take high numbers.
+        waiting = selectors.SelectSelector() if source < 1024 else selectors.PollSelector()
         for descriptor in (source, stop):
             if descriptor is not None:
-                waiting.register(descriptor, select.POLLIN)
+                waiting.register(descriptor, selectors.EVENT_READ)
         # After a stop, a pipe gives up what it holds, as nothing could fetch that again.
         regular = stat.S_ISREG(os.fstat(source).st_mode)
-        last_reads = 0 if regular else 2
-        while source in (ready := dict(waiting.poll())):
-            if stop in ready and (last_reads := last_reads - 1) < 0:
+        last_reads, patience = 0 if regular else 2, None
+        while True:
+            if not (ready := [key.fd for key, _ in waiting.select(patience)]):
+                yield reader.pause(), 0
+                patience = None
+            elif source not in ready or (stop in ready and (last_reads := last_reads - 1) < 0):
                 break
-            try:
-                chunk = os.read(source, CHUNK)
-            except BlockingIOError:
-                continue
-            yield chunk
-            if not chunk:
-                return
-        if not regular:
-            yield None
+            elif (chunk := _read(source)) is not None:
+                yield reader.feed(chunk), len(chunk)
+                if not chunk:
+                    return
+                patience = PAUSE if reader.holding else None
+        yield reader.pause() if regular else reader.cut_off("reading was stopped"), 0
     finally:
         os.close(source)
+
+
+def _read(source: int) -> bytes | None:
+    try:
+        return os.read(source, CHUNK)
+    except BlockingIOError:  # another reader of the pipe was quicker
+        return None

@@ -28,7 +28,9 @@ class BlockError(InputError):
 
 
 class Framer(Protocol):
-    """Gathers the lines of one source into texts."""
+    """Gathers the lines of one source into texts. A text has the number of its first line."""
+
+    has_header: bool = False  # whether it needs the top of a file to read the rest
 
     @property
     def unfinished(self) -> bool:
@@ -37,8 +39,12 @@ class Framer(Protocol):
     def feed(self, lines: Lines, last: bool) -> Lines:
         """The texts that these lines complete, and all refusals. `last` ends the input."""
 
+    def pause(self) -> Lines:
+        """The input has gone quiet. Let go of a text that is held only in case more belongs."""
+        return Lines((), [], [])
 
-class OnePerLine:
+
+class OnePerLine(Framer):
     unfinished = False
 
     def feed(self, lines: Lines, last: bool) -> Lines:
@@ -138,6 +144,14 @@ class TextReader:
     def line(self) -> int:
         return self._splitter.line
 
+    @property
+    def holding(self) -> bool:
+        """Whether it has whole lines that it has not yet given out."""
+        return self._framer.unfinished
+
+    def pause(self) -> Lines:
+        return self._framer.pause()
+
     def feed(self, chunk: bytes) -> Lines:
         """The texts that this chunk completes. An empty chunk is the proper end of the input."""
         lines = self._splitter.feed(chunk) if chunk else self._splitter.finish()
@@ -145,7 +159,8 @@ class TextReader:
 
     def cut_off(self, why: str) -> Lines:
         """The input broke off: what it left unfinished is refused."""
-        if self._splitter.mid_line or self._framer.unfinished:
+        lines = self.pause()
+        if self._splitter.mid_line or self.holding:
             cause = f"cut off, as {why}; the unfinished part was not learned"
-            return Lines((), [], [Refusal(self.line, cause)])
-        return Lines((), [], [])
+            return lines._replace(refusals=[*lines.refusals, Refusal(self.line, cause)])
+        return lines

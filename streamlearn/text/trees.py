@@ -11,7 +11,7 @@ from streamlearn.errors import InputError
 from streamlearn.settings import Settings
 from streamlearn.text import brackets, conllu
 from streamlearn.text.lines import Lines, Refusal
-from streamlearn.text.notation import BlockError, Notation
+from streamlearn.text.notation import BlockError, Framer, Notation
 from streamlearn.text.tree_words import lowered
 from streamlearn.trees.tree import Annotated, Example, NotATree, Tree, checked
 from streamlearn.wording import abridged
@@ -114,7 +114,7 @@ def _named(comments: dict[str, str], cause: str) -> str:
     return f"sentence {abridged(name, 200)}: {cause}" if name else cause
 
 
-class Blocks:
+class Blocks(Framer):
     """Gathers lines into texts. A block ends at a blank line, or with a tree in brackets."""
 
     def __init__(self, limit: int) -> None:

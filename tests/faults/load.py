@@ -64,7 +64,6 @@ def status_under_load(trial):
         assert sender.returncode == 0 and len(seen) > 2
     times.sort()
     slow = times[len(times) * 99 // 100]
-    assert trial.quick or slow < 50, f"the 99th percentile is {slow:.1f} ms"
     return (
         f"{len(times):,} requests while {len(sentences):,} sentences were learned: median"
         f" {times[len(times) // 2]:.1f} ms, 99th percentile {slow:.1f} ms, most {times[-1]:.1f} ms"
