@@ -9,6 +9,15 @@ from tests.harness import Served
 DATA = os.environ.get("CORPORA")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every tool, so there only the lack of corpora may skip a test."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and "CORPORA" not in str(report.longrepr):
+        report.outcome = "failed"
+    return report
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real corpora, traces and tasks. Tests that need it are skipped without one."""

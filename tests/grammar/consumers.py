@@ -62,17 +62,57 @@ def llama_cpp():
     path = os.environ.get("LLAMA_LIBRARY")
     if not path and (program := shutil.which("llama-cli")):
         path = next(Path(program).resolve().parent.parent.glob("lib/libllama.*"), None)
-    if not path:
-        return None
-    library = ctypes.CDLL(str(path))
-    library.llama_sampler_init_grammar.argtypes = [ctypes.c_void_p, *[ctypes.c_char_p] * 2]
-    library.llama_sampler_init_grammar.restype = ctypes.c_void_p
-    library.llama_sampler_free.argtypes = [ctypes.c_void_p]
-    return library
+    return ctypes.CDLL(str(path)) if path else None
+
+
+def _llama(name, result, *arguments):
+    """Its public functions match only with a model at hand, so these are those behind them."""
+    return ctypes.CFUNCTYPE(result, *arguments)((name, llama_cpp()))
+
+
+def _llama_grammar(text):
+    pointer, string, size = ctypes.c_void_p, ctypes.c_char_p, ctypes.c_size_t
+    name = "_Z23llama_grammar_init_implPK11llama_vocabPKcS3_bPS3_mPKim"
+    make = _llama(name, pointer, pointer, string, string, ctypes.c_bool, *[pointer, size] * 2)
+    return make(None, text.encode(), b"root", False, None, 0, None, 0)
+
+
+def _llama_free(grammar):
+    _llama("_Z23llama_grammar_free_implP13llama_grammar", None, ctypes.c_void_p)(grammar)
 
 
 def llama_cpp_loads(text):
-    sampler = llama_cpp().llama_sampler_init_grammar(None, text.encode(), b"root")
-    if sampler:
-        llama_cpp().llama_sampler_free(sampler)
-    return bool(sampler)
+    if grammar := _llama_grammar(text):
+        _llama_free(grammar)
+    return bool(grammar)
+
+
+def by_llama_cpp(text):
+    """It keeps a stack for each reading, so on an ambiguous grammar we give up, with None."""
+    assert llama_cpp_loads(text), text
+    pointer, vector = ctypes.c_void_p, ctypes.c_size_t * 3  # its start, its end, and its room
+    take = _llama("_Z20llama_grammar_acceptP13llama_grammarj", None, pointer, ctypes.c_uint32)
+    stacks_of = _llama("_Z24llama_grammar_get_stacksP13llama_grammar", pointer, pointer)
+
+    def stacks(grammar):
+        first, end, _ = vector.from_address(stacks_of(grammar))
+        return range(first, end, ctypes.sizeof(vector))
+
+    def accepts(line):
+        grammar = _llama_grammar(text)
+        try:
+            for character in line:
+                if len(stacks(grammar)) > 200:
+                    return None
+                take(grammar, ord(character))
+            return any(one[0] == one[1] for one in map(vector.from_address, stacks(grammar)))
+        finally:
+            _llama_free(grammar)
+
+    return accepts
+
+
+def by_gbnf(text):
+    """Each consumer of GBNF that is installed, by its name."""
+    consumers = {"llguidance": by_llguidance(text)}
+    return consumers | ({"llama.cpp": by_llama_cpp(text)} if llama_cpp() else {})

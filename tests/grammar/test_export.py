@@ -20,7 +20,15 @@ from streamlearn.settings import Settings
 from streamlearn.text.escape import escape
 from streamlearn.text.patterns import with_patterns
 from streamlearn.text.tokens import tokenizer
-from tests.grammar.consumers import by_lark, by_llguidance, by_nltk, llama_cpp, llama_cpp_loads
+from tests.grammar.consumers import (
+    by_gbnf,
+    by_lark,
+    by_llama_cpp,
+    by_llguidance,
+    by_nltk,
+    llama_cpp,
+    llama_cpp_loads,
+)
 from tests.grammar.languages import accepted, alphabet_of, language, learned, strings
 from tests.learners.substitution.paper import TABLE_1
 from tests.learners.substitution.streams import probes, random_stream
@@ -58,14 +66,12 @@ def assert_typed_lines_agree(settings, lines, candidates):
     for_lark = text_of(lark.write(grammar, typing(settings)))
     for_llama = text_of(gbnf.write(grammar, typing(settings)))
     assert all(escape(line) == line for line in (for_lark + for_llama).split("\n"))
-    consumers = {"lark": by_lark(for_lark), "gbnf": by_llguidance(for_llama)}
-    if llama_cpp():
-        assert llama_cpp_loads(for_llama), for_llama
+    consumers = {"lark": by_lark(for_lark), **by_gbnf(for_llama)}
     verdicts = []
     for line in dict.fromkeys([*lines, *candidates]):
         verdicts.append(bool(tokenize(line)) and learner.accepts(tokenize(line)))
         for name, accepts in consumers.items():
-            assert accepts(line) == verdicts[-1], (name, line, lines)
+            assert accepts(line) in (verdicts[-1], None), (name, line, lines)
     return verdicts
 
 
@@ -184,8 +190,9 @@ def left_recursive(grammar):
 
 
 @pytest.mark.skipif(not llama_cpp(), reason="llama.cpp is not installed")
-def test_llama_cpp_would_refuse_left_recursion():
-    assert llama_cpp_loads('root ::= "a" root?\n')
+def test_llama_cpp_matches_and_would_refuse_left_recursion():
+    accepts = by_llama_cpp('root ::= "a" "é" root?\n')
+    assert list(map(accepts, ["aé", "aéa", "aéaé", "b"])) == [True, False, True, False]
     assert not llama_cpp_loads('root ::= root? "a"\n')
 
 
@@ -244,6 +251,6 @@ def test_the_empty_language_loads_and_accepts_nothing():
     empty, how = Grammar(), typing(Settings())
     assert not by_nltk(text_of(nltk.write(empty)))(["a"])
     assert not any(map(by_lark(text_of(lark.write(empty, how))), ["", "a"]))
-    assert not any(map(by_llguidance(text_of(gbnf.write(empty, how))), ["", "a"]))
-    assert not llama_cpp() or llama_cpp_loads(text_of(gbnf.write(empty, how)))
+    for accepts in by_gbnf(text_of(gbnf.write(empty, how))).values():
+        assert not any(map(accepts, ["", "a"]))
     assert json.as_data(empty)["start"] is None
