@@ -61,7 +61,8 @@ def extension(path: Path) -> Extension:
             lines.append(f'include "{os.path.relpath(part, path.parent)}"')
         write(source, "\n".join(lines) + "\n")
     name = ".".join(path.with_suffix("").parts)
-    return Extension(name, [str(source)], extra_compile_args=["-O3", "-g0"])
+    level = os.environ.get("OPTIMISE", "3")  # 0 compiles quickly, for a build that is only tried
+    return Extension(name, [str(source)], extra_compile_args=[f"-O{level}", "-g0"])
 
 
 class Build(build_ext):
