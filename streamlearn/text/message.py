@@ -6,14 +6,12 @@ to keep out of the state. For the same reason no refusal quotes the line.
 
 import re
 from collections.abc import Callable
-from typing import Any
 from unicodedata import normalize
-
-import orjson
 
 from streamlearn.errors import InputError
 from streamlearn.grammar.table import Phrase
 from streamlearn.settings import Settings
+from streamlearn.text.fields import field_text
 from streamlearn.text.regexes import Regex
 
 Tokenize = Callable[[str], Phrase]
@@ -51,30 +49,12 @@ def _by_pattern(tokenize: Tokenize, source: str) -> Tokenize:
     return pick
 
 
-def _by_field(tokenize: Tokenize, path: str) -> Tokenize:
+def _by_field(tokenize: Tokenize, name: str) -> Tokenize:
     def pick(line: str) -> Phrase:
-        try:
-            record = orjson.loads(line)
-        except orjson.JSONDecodeError:
-            if line.strip():
-                raise InputError("the line is not JSON, which --field needs") from None
-            return ()
-        message = _look_up(record, path)
-        if not isinstance(message, str):
-            raise InputError(f"the line has no text in the field {path!r}")
+        message = field_text(line, name) or ""
         # JSON escapes can spell what the line itself was checked for.
         if "\0" in message:
-            raise InputError(f"the field {path!r} holds a NUL character")
+            raise InputError(f"the field {name!r} holds a NUL character")
         return tokenize(normalize("NFC", message))
 
     return pick
-
-
-def _look_up(record: Any, path: str) -> Any:
-    """The value at a path such as `log.message`, which may also be one key with a dot in it."""
-    if not isinstance(record, dict):
-        return None
-    if path in record:
-        return record[path]
-    key, dot, rest = path.partition(".")
-    return _look_up(record.get(key), rest) if dot else None
