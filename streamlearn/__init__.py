@@ -1,6 +1,11 @@
 """Learn a grammar from a stream while it runs."""
 
 __version__ = "0.1.0"
+
+# The learners for Python programs, each with its module. library.py says what they all offer.
+LEARNERS = {
+    "Learner": "learners.library",
+}
 __all__ = ["Learner"]
 
 # Every command imports this package first, so it loads nothing: neither `typing` nor the engine.
@@ -10,8 +15,8 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        if name != "Learner":
+        if name not in LEARNERS:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from streamlearn.learners.library import Learner
+        from importlib import import_module
 
-        return Learner
+        return getattr(import_module(f"{__name__}.{LEARNERS[name]}"), name)
