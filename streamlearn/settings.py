@@ -12,10 +12,11 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from streamlearn.errors import StreamlearnError
 
 T = TypeVar("T")
-Group = Literal["state", "language", "input", "learning", "serving", "connecting", "token"]
+Group = Literal[
+    "state", "language", "input", "learning", "asking", "serving", "connecting", "token"
+]
 
 KiB, MiB, GiB = 1 << 10, 1 << 20, 1 << 30
-TREE_SETTINGS = ("trees", "label", "lift", "lowercase")  # the language settings that trees have
 
 
 class Conflict(StreamlearnError):
@@ -42,6 +43,7 @@ def setting(default: T, group: Group, help: str, metavar: str | None = None, **m
 class Settings:
     state: str = setting("", "state", "The folder where the learner lives.", "DIR")
 
+    learner: str = setting("", "language", "By default the other settings choose it.", "NAME")
     tokens: str = setting(
         "words",
         "language",
@@ -87,6 +89,7 @@ class Settings:
     audit: str = setting(
         "auto", "learning", "How much of a tree learner's table to ask.", choices=("auto", "full")
     )
+    max_queries: int = setting(0, "asking", "Ask at most this many more queries; 0 is no limit.")
     keep_snapshots: int = setting(10, "learning", "How many snapshot files to keep.", least=1)
     log_size: int = setting(16 * MiB, "learning", "Rotate changes.jsonl at this size.", "SIZE")
     keep_logs: int = setting(4, "learning", "How many rotated logs to keep.", least=1, most=1000)
@@ -121,9 +124,11 @@ class Settings:
         for name in ("mask", "mask_token", "open_classes"):
             if self.tokens == "chars" and getattr(self, name):
                 raise StreamlearnError(f"{flag(name)} needs words, and --tokens chars makes none")
-        for name in names("language") if self.trees else ():
-            if name not in TREE_SETTINGS and getattr(self, name) != getattr(DEFAULTS, name):
-                raise StreamlearnError(f"{flag(name)} is for sentences, and not for --trees")
+
+    @property
+    def input(self) -> str:
+        """What is learned from. This is `kind` in `status` and in snapshots."""
+        return "trees" if self.trees else "sentences"
 
     def language(self) -> dict[str, Any]:
         """The settings that a state remembers."""

@@ -5,55 +5,87 @@ the grammar generates. Each is checked against both versions, so each is a true 
 finding none does not prove that there is none.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import chain, islice
-from random import Random
-from typing import NamedTuple, Protocol, Self
+from __future__ import annotations
 
-from streamlearn.analysis.regrouping import regrouped, summary
-from streamlearn.analysis.subject import Facts, Subject
-from streamlearn.analysis.why_trees import TreeSubject
-from streamlearn.analysis.witnesses import Witnesses
-from streamlearn.grammar.cfg import Body, Grammar, Symbol, token_of
-from streamlearn.grammar.export.plain import spellings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, compress, islice
+from random import Random
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from streamlearn.grammar.cfg import Body, Grammar, Symbol
+from streamlearn.grammar.export import plain
 from streamlearn.grammar.generate import at_random, shortest_first
 from streamlearn.grammar.table import Phrase
-from streamlearn.store.state import State
-from streamlearn.text import brackets, ldg
+from streamlearn.grammar.witnesses import Witnesses
 from streamlearn.text.tokens import can_be_typed
-from streamlearn.text.trees import tree_fields
-from streamlearn.trees.ldg import DependencyGrammar, Rule
+from streamlearn.wording import Facts
+
+if TYPE_CHECKING:
+    from streamlearn.learners.base import Hypothesis
 
 THROUGH_RULES = 1000  # the most sentences that are tried, of each sort
 GENERATED = 150
 LONGER = 10  # tokens that a generated sentence may have over the shortest
 SAMPLES = 100  # the most that are given, even for no limit
 BATCH = 25
+EXAMPLES, PARTS = 3, 6  # that are shown of one class
 
 Production = tuple[int, Body]
 
 
-class Version(Protocol):
-    """One side of a comparison."""
+class Side:
+    """One of the two versions, known by its grammar. A learner that knows more has a subclass."""
 
-    @property
-    def number(self) -> int: ...
+    def __init__(self, hypothesis: Hypothesis) -> None:
+        self.hypothesis = hypothesis
 
-    @property
-    def shown(self) -> Mapping[Symbol, str]: ...
+    @cached_property
+    def grammar(self) -> Grammar:
+        return self.hypothesis.grammar()
 
-    @property
-    def rules(self) -> Sequence[Production]: ...
+    @cached_property
+    def rules(self) -> Sequence[Production]:
+        return list(self.grammar.rules())
+
+    def spellings(self) -> Mapping[Symbol, str]:
+        return plain.spellings(self.grammar)
 
     def successors(self, new: Self) -> dict[int, int]:
         """For those of its nonterminals that live on in `new`, which they are there."""
+        by_name = {each.name: head for head, each in enumerate(new.grammar.nonterminals)}
+        own = enumerate(self.grammar.nonterminals)
+        return {head: by_name[each.name] for head, each in own if each.name in by_name}
 
     def joining(self, other: Self, most: int | None) -> Facts:
         """Its classes that are made of several of the other's."""
+        return summary((), most)
 
     def beyond(self, other: Self, rules: Sequence[Production], most: int) -> list[Facts]:
         """Its sentences that the other rejects; these rules of its own are likely to give some."""
+        found = other.rejected(self.candidates(rules), most)
+        return [{"sentence": self.hypothesis.text(sentence)} for sentence in found]
+
+    def candidates(self, rules: Sequence[Production]) -> Iterator[Phrase]:
+        grammar, witnesses = self.grammar, Witnesses(self.grammar)
+        through = sorted((witnesses.sentence(*rule) for rule in spread(rules)), key=len)
+        longest = grammar.lengths().get(0, 0) + LONGER
+        shortest = islice(shortest_first(grammar, longest), GENERATED)
+        random = islice(at_random(grammar, Random(0), longest), GENERATED)
+        seen = set()
+        for sentence in chain(through, shortest, random):
+            if sentence not in seen and can_be_typed(sentence):
+                seen.add(sentence)
+                yield sentence
+
+    def rejected(self, sentences: Iterator[Phrase], most: int) -> list[Phrase]:
+        found: list[Phrase] = []
+        while len(found) < most and (batch := list(islice(sentences, BATCH))):
+            found += compress(batch, self.rejects(batch))
+        return sorted(found, key=len)[:most]
+
+    def rejects(self, sentences: Sequence[Phrase]) -> list[bool]:
+        return [bool(verdict.reason) for verdict in self.hypothesis.check(sentences)]
 
 
 class Changes(NamedTuple):
@@ -62,14 +94,10 @@ class Changes(NamedTuple):
     renamed: list[tuple[str, str]]
 
 
-def diff(
-    state: State, first: int, second: int | None, most: int | None, *, classes_only: bool = False
-) -> Facts:
+def diff(old: Side, new: Side, most: int | None, *, classes_only: bool = False) -> Facts:
     """`most` bounds each list."""
-    kind: Callable[[State, int | None], Version] = _Trees if state.settings.trees else _Sentences
-    new, old = kind(state, second), kind(state, first)
     facts = {
-        "versions": [old.number, new.number],
+        "versions": [old.hypothesis.version, new.hypothesis.version],
         "merged": new.joining(old, most),
         "split": old.joining(new, most),
     }
@@ -93,13 +121,13 @@ def diff(
     }
 
 
-def _changes(old: Version, new: Version) -> Changes:
+def _changes(old: Side, new: Side) -> Changes:
     """The old rules are written with the new names, so that a new name alone changes none."""
     successors = {gone: kept for kept, gone in _first_of_each(old.successors(new)).items()}
-    shown, names = dict(old.shown), new.shown
+    shown, names = dict(old.spellings()), new.spellings()
     taken = set(names.values())
     renamed = []
-    for symbol, name in old.shown.items():
+    for symbol, name in list(shown.items()):
         if isinstance(symbol, int):
             # One that is gone gets a prime, if its name has passed to another.
             kept = successors.get(symbol)
@@ -122,116 +150,20 @@ def _written(rules: Sequence[Production], shown: Mapping[Symbol, str]) -> dict[s
     return {" ".join([spell(head), "->", *map(spell, body)]): (head, body) for head, body in rules}
 
 
-def _spread(rules: Sequence[Production]) -> Sequence[Production]:
+def spread(rules: Sequence[Production]) -> Sequence[Production]:
     return rules[:: len(rules) // THROUGH_RULES + 1]
 
 
-class _Sentences:
-    def __init__(self, state: State, version: int | None) -> None:
-        self.subject = Subject(state, version)
-        self.number = self.subject.version
-
-    @cached_property
-    def grammar(self) -> Grammar:
-        return self.subject.learner.grammar()
-
-    @property
-    def shown(self) -> Mapping[Symbol, str]:
-        return spellings(self.grammar)
-
-    @property
-    def rules(self) -> Sequence[Production]:
-        return list(self.grammar.rules())
-
-    def successors(self, new: Self) -> dict[int, int]:
-        """That of the same name, or else that of the class which has its shortest phrase."""
-        own, theirs = self.grammar.nonterminals, new.grammar.nonterminals
-        by_name = {each.name: head for head, each in enumerate(theirs)}
-        found = {head: by_name[each.name] for head, each in enumerate(own) if each.name in by_name}
-        by_class = {each.origin: head for head, each in enumerate(theirs) if each.origin}
-        rest = {each.origin: head for head, each in enumerate(own) if each.origin}
-        for origin, phrases in self.subject.learner.graph.phrases(rest, 1).items():
-            symbol = new.subject.learner.graph.class_of(phrases[0]) if phrases else None
-            if symbol in by_class:
-                found.setdefault(rest[origin], by_class[symbol])
-        return found
-
-    def joining(self, other: Self, most: int | None) -> Facts:
-        return regrouped(other.subject, self.subject, most)
-
-    def beyond(self, other: Self, rules: Sequence[Production], most: int) -> list[Facts]:
-        """Those that were never fed come first: they show what the learner made of the rest."""
-        subject, learner = self.subject, self.subject.learner
-        same_sample = subject.withdrawn == other.subject.withdrawn
-        if same_sample and self.number <= other.number and not learner.caution:
-            return []  # then the language only grows
-        fed = subject.fed
-        unseen = (one for one in self._candidates(rules) if one not in fed)
-        missing = set(subject.sentences()).difference(other.subject.sentences())
-        found = self._refused(other, unseen, most)
-        found += self._refused(other, filter(missing.__contains__, fed), most - len(found))
-        return [
-            {"sentence": subject.text(one)} | ({"n": fed[one]} if one in fed else {})
-            for one in found
-        ]
-
-    def _candidates(self, rules: Sequence[Production]) -> Iterator[Phrase]:
-        grammar, witnesses = self.grammar, Witnesses(self.grammar)
-        through = sorted((witnesses.sentence(*rule) for rule in _spread(rules)), key=len)
-        longest = grammar.lengths().get(0, 0) + LONGER
-        shortest = islice(shortest_first(grammar, longest), GENERATED)
-        random = islice(at_random(grammar, Random(0), longest), GENERATED)
-        seen = set()
-        for sentence in chain(through, shortest, random):
-            if sentence not in seen and can_be_typed(sentence):
-                seen.add(sentence)
-                yield sentence
-
-    def _refused(self, other: Self, sentences: Iterator[Phrase], most: int) -> list[Phrase]:
-        found: list[Phrase] = []
-        while len(found) < most and (batch := list(islice(sentences, BATCH))):
-            verdicts = zip(batch, other.subject.quick_verdicts(batch), strict=True)
-            found += [sentence for sentence, verdict in verdicts if verdict is False]
-        return sorted(found, key=len)[:most]
-
-
-class _Trees:
-    def __init__(self, state: State, version: int | None) -> None:
-        self.subject = TreeSubject(state, version)
-        self.number, grammar = self.subject.version, self.subject.grammar.cfg()
-        self.rules, self.witnesses = list(grammar.rules()), Witnesses(grammar)
-        self.heads = {each.name: head for head, each in enumerate(grammar.nonterminals)}
-        self.shown: dict[Symbol, str] = {head: name for name, head in self.heads.items()}
-        words = [Rule("S", (), token_of(word), ()) for word in grammar.terminals()]
-        for rule, line in zip(words, ldg.spell(DependencyGrammar(tuple(words))), strict=False):
-            self.shown[rule.word] = line.removeprefix("S -> ")
-
-    def successors(self, new: Self) -> dict[int, int]:
-        """That which generates its least subtree."""
-        return {0: 0} | self._homes(new) if new.rules else {}
-
-    def joining(self, other: Self, most: int | None) -> Facts:
-        groups: dict[int, list[list[str]]] = {}
-        for head, home in other._homes(self).items():
-            groups.setdefault(home, []).append([brackets.spell(other.witnesses.subtree(head))])
-        return summary(groups.values(), most)
-
-    def beyond(self, other: Self, rules: Sequence[Production], most: int) -> list[Facts]:
-        known, accepts = self.subject.known, other.subject.hypothesis.accepts
-        made = [self.witnesses.tree(*rule) for rule in (*_spread(rules), *_spread(self.rules))]
-        found = [
-            tree
-            for tree in dict.fromkeys([*made, *known])
-            if not accepts(tree) and self.subject.hypothesis.accepts(tree)
-        ]
-        found.sort(key=lambda tree: ("n" in known.get(tree, ()), len(tree.words)))
-        return [tree_fields(tree) | self.subject.cite(tree) for tree in found[:most]]
-
-    def _homes(self, new: Self) -> dict[int, int]:
-        homes = {}
-        for head in range(1, len(self.heads)):
-            tree = self.witnesses.subtree(head)
-            names = new.subject.names(tree)[tree.heads.index(0) + 1]
-            if names:
-                homes[head] = max(map(new.heads.__getitem__, names))
-        return homes
+def summary(groups: Iterable[list[list[str]]], most: int | None) -> Facts:
+    """For classes that are given in full, each as its parts."""
+    found = [sorted(parts, key=len, reverse=True) for parts in groups if len(parts) > 1]
+    found.sort(key=lambda parts: -len(parts[1]))
+    classes = [
+        {
+            "size": sum(map(len, parts)),
+            "part_count": len(parts),
+            "parts": [{"size": len(part), "examples": part[:EXAMPLES]} for part in parts[:PARTS]],
+        }
+        for parts in found[:most]
+    ]
+    return {"count": len(found), "classes": classes}

@@ -8,15 +8,12 @@ from streamlearn.cli.options import Given, json_option, open_state, with_setting
 from streamlearn.cli.person import MEMBER, SAID
 from streamlearn.cli.reach import running_daemon, settings_of
 from streamlearn.cli.render import write_json, write_lines
-from streamlearn.cli.teaching import require_trees, sum_up
+from streamlearn.cli.teaching import query_format, sum_up
 from streamlearn.daemon.running import apply_once, opened
 from streamlearn.errors import InputError
-from streamlearn.settings import Settings
-from streamlearn.store import dialogue
-from streamlearn.store.kinds import notation
-from streamlearn.text.brackets import spell
-from streamlearn.text.trees import tree_fields
-from streamlearn.trees.tree import Tree
+from streamlearn.learners.asking import QueryFormat
+from streamlearn.store import answers as stored
+from streamlearn.wording import Facts
 
 
 @click.command()
@@ -30,13 +27,21 @@ def answers(given: Given, by: str | None, as_json: bool) -> None:
     Example:
       streamlearn answers --state my-trees --by person
     """
-    listed = [answer for answer in _stored(given) if by in (None, answer.oracle)]
+    written = query_format(open_state(given).settings)
+    listed = [
+        (number, written.make(*query), member, oracle)
+        for number, query, member, oracle in _stored(given)
+        if by in (None, oracle)
+    ]
     if as_json:
-        write_json(map(_fields, listed))
+        write_json(
+            {"number": number, "member": member, "oracle": oracle, **_fields(query, written)}
+            for number, query, member, oracle in listed
+        )
     else:
         write_lines(
-            f"{number:>5}  {SAID[member]:4}  {spell(tree)}  ({oracle})"
-            for number, tree, member, oracle in listed
+            f"{number:>5}  {SAID[member]:4}  {written.text(query)}  ({oracle})"
+            for number, query, member, oracle in listed
         )
 
 
@@ -58,47 +63,39 @@ def correct(given: Given, name: str, as_json: bool, which: str, answer: str) -> 
     """
     client = running_daemon(given)
     settings = settings_of(client.hello, given) if client else open_state(given).settings
-    require_trees(settings)
-    tree = _tree(which, given, settings)
+    written = query_format(settings)
+    query = _query(which, given, written)
 
     def confirm() -> None:
         if as_json:
-            write_json([{"member": MEMBER[answer], "oracle": name, **tree_fields(tree)}])
+            write_json([{"member": MEMBER[answer], "oracle": name, **written.shown(query)}])
         else:
-            write_lines([f"{spell(tree)} is now answered {answer}"])
+            write_lines([f"{written.text(query)} is now answered {answer}"])
 
     if client:
         with client:
-            client.call("correct", *tree, MEMBER[answer], name)
+            client.call("correct", *query, MEMBER[answer], name)
         confirm()
         return
     with opened(given) as held:
-        apply_once(held, lambda model: model.correct(name, tree, MEMBER[answer]))
+        apply_once(held, lambda model: model.correct(name, query, MEMBER[answer]))
         confirm()
-        sum_up(held.model.status(), settings.state)
+        sum_up(held)
 
 
-def _stored(given: Given) -> list[dialogue.Answered]:
-    state = open_state(given)
-    require_trees(state.settings)
-    with state.journal() as journal:
-        return dialogue.answers(journal)
+def _stored(given: Given) -> list[stored.Answered]:
+    with open_state(given).journal() as journal:
+        return stored.answers(journal)
 
 
-def _fields(answer: dialogue.Answered) -> dict[str, Any]:
-    number, tree, member, oracle = answer
-    fields = {"number": number, "member": member, "oracle": oracle}
-    return {**fields, **tree_fields(tree), **tree._asdict()}
+def _fields(query: Any, written: QueryFormat[Any]) -> Facts:
+    return {**written.shown(query), **dict(zip(written.fields, query, strict=True))}
 
 
-def _tree(which: str, given: Given, settings: Settings) -> Tree:
-    if which.isascii() and which.isdigit() and len(which) < 19:
-        stored = _stored(given)
-        if not 1 <= int(which) <= len(stored):
-            raise InputError(f"there is no answer {which}; the last is {len(stored)}")
-        return stored[int(which) - 1].tree
-    written = notation(settings)
-    match written.parse_all(written.receive([which], 0, settings.max_line)):
-        case [(Tree() as tree, False)]:
-            return tree
-    raise InputError("an answer is about a whole tree, such as '[[the] dog] barks'")
+def _query(which: str, given: Given, written: QueryFormat[Any]) -> Any:
+    if not (which.isascii() and which.isdigit() and len(which) < 19):
+        return written.typed(which)
+    listed = _stored(given)
+    if not 1 <= int(which) <= len(listed):
+        raise InputError(f"there is no answer {which}; the last is {len(listed)}")
+    return written.make(*listed[int(which) - 1].query)

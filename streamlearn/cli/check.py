@@ -21,16 +21,19 @@ from streamlearn.cli.process import end_at_ctrl_c
 from streamlearn.cli.reach import running_daemon, settings_of
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.client.blocking import Client
+from streamlearn.learners.base import Hypothesis
+from streamlearn.learners.registry import kind_of, open_hypothesis
 from streamlearn.settings import Settings
-from streamlearn.store.kinds import notation, open_model
-from streamlearn.store.model import Model
 from streamlearn.text.files import read_texts, source_name
 from streamlearn.text.lines import Lines, Refusal
 from streamlearn.text.notation import Notation, TextReader
+from streamlearn.wording import Facts
+
+Row = tuple[int, str, str | None, Facts]  # a line, its text, why that is rejected, and details
 
 
 class Verdicts(NamedTuple):
-    rows: list[tuple[int, str, str | None]]  # a line, its text, and why that is rejected
+    rows: list[Row]
     refusals: list[Refusal]
 
 
@@ -51,14 +54,14 @@ def check(given: Given, version: int | None, as_json: bool, files: tuple[str, ..
     end_at_ctrl_c()
     paths = input_paths(files)
     settings, judge = _judge(given, version)
-    written = notation(settings)
+    written = kind_of(settings).notation()
     refusals, checked, rejected = diagnostics.Refusals(), 0, False
     for path in paths:
         for lines, _ in read_texts(path, TextReader(written, settings)):
             rows, refused = judge(lines)
             _print(rows, written, as_json)
             checked += len(rows)
-            rejected = rejected or any(reason for _, _, reason in rows)
+            rejected = rejected or any(reason for _, _, reason, _ in rows)
             refusals.report(source_name(path), refused)
     refusals.sum_up()
     if not checked and not refusals.count:
@@ -74,13 +77,14 @@ def _judge(given: Given, version: int | None) -> tuple[Settings, Callable[[Lines
     if version is None and not own_reading and (client := running_daemon(given)):
         return settings_of(client.hello, given), partial(_by_daemon, client)
     state = open_state(given)
-    model = open_model(state.settings, state, state.chosen_version(version))
-    return state.settings, partial(_by_model, model, notation(state.settings))
+    written = kind_of(state.settings).notation()
+    return state.settings, partial(_by_hypothesis, open_hypothesis(state, version), written)
 
 
-def _by_model(model: Model, written: Notation, lines: Lines) -> Verdicts:
+def _by_hypothesis(hypothesis: Hypothesis, written: Notation, lines: Lines) -> Verdicts:
     numbers, texts, items, refusals = written.parse(lines)
-    return Verdicts(list(zip(numbers, texts, model.check(items), strict=True)), refusals)
+    rows = zip(numbers, texts, hypothesis.check(items), strict=True)
+    return Verdicts([(line, text, one.reason, one.details()) for line, text, one in rows], refusals)
 
 
 def _by_daemon(client: Client, lines: Lines) -> Verdicts:
@@ -90,20 +94,20 @@ def _by_daemon(client: Client, lines: Lines) -> Verdicts:
         if verdict == "refused":
             found.refusals.append(Refusal.from_reason(line, reason or ""))
         elif verdict != "blank":
-            found.rows.append((line, text, reason))
+            found.rows.append((line, text, reason, {}))
     return found
 
 
-def _print(rows: Iterable[tuple[int, str, str | None]], written: Notation, as_json: bool) -> None:
-    shown = [(line, written.shown(text), reason) for line, text, reason in rows]
+def _print(rows: Iterable[Row], written: Notation, as_json: bool) -> None:
+    shown = [(line, written.shown(text), reason, more) for line, text, reason, more in rows]
     if as_json:
         write_json(
-            {"accepted": not reason, **fields, "reason": reason, "line": line}
-            for line, fields, reason in shown
+            {"accepted": not reason, **fields, "reason": reason, "line": line, **more}
+            for line, fields, reason, more in shown
         )
     else:
         write_lines(
             f"rejected  {text}  [{reason}]" if reason else f"accepted  {text}"
-            for _, fields, reason in shown
+            for _, fields, reason, _ in shown
             for text in [fields.get("tree") or fields["sentence"]]
         )

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import click
 
-from streamlearn.cli.options import Given, json_option, open_state, with_settings
-from streamlearn.cli.process import collect_no_cycles, end_at_ctrl_c
-from streamlearn.cli.reasons import Facts, indented, quoted
+from streamlearn.analysis import diff as comparison
+from streamlearn.cli.options import Given, json_option, with_settings
 from streamlearn.cli.render import write_json, write_lines
+from streamlearn.cli.show import read_hypothesis
 from streamlearn.cli.values import Version, Whole
-from streamlearn.wording import counted
+from streamlearn.wording import Facts, counted, indented, quoted
 
 ROOM = 64  # characters for the examples of a class
 
@@ -40,11 +40,8 @@ def diff(
     Example:
       streamlearn diff --state my-state 2 3
     """
-    from streamlearn.analysis.diff import diff
-
-    end_at_ctrl_c()
-    collect_no_cycles()
-    facts = diff(open_state(given), first, second, count or None, classes_only=classes)
+    new, old = (read_hypothesis(given, version).side() for version in (second, first))
+    facts = comparison.diff(old, new, count or None, classes_only=classes)
     if as_json:
         write_json([facts])
     else:

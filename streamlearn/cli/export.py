@@ -6,19 +6,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from streamlearn.cli.options import Given, open_state, version_option, with_settings
-from streamlearn.cli.process import end_at_ctrl_c
+from streamlearn.cli.options import Given, version_option, with_settings
 from streamlearn.cli.render import write, write_json
-from streamlearn.cli.show import as_event, raw_option, read_grammar
+from streamlearn.cli.show import print_hypothesis, raw_option, read_hypothesis
 from streamlearn.errors import StreamlearnError
+from streamlearn.learners.base import Hypothesis, reduction_system
 from streamlearn.settings import Settings
 from streamlearn.text.escape import escape
 from streamlearn.text.tokens import LOG_PUNCTUATION, PUNCTUATION, separator
 
 if TYPE_CHECKING:
     from streamlearn.grammar.export.spacing import Typing
-    from streamlearn.store.grammars import Versioned
-    from streamlearn.store.state import State
 
 FORMATS = ("nltk", "lark", "gbnf", "json", "dot", "reductions", "ldg")
 
@@ -40,31 +38,26 @@ def export(given: Given, form: str, version: int | None, raw: bool, as_json: boo
     Example:
       streamlearn export --state my-state --format lark > my-grammar.lark
     """
-    state = open_state(given)
+    if form == "reductions" and raw:
+        raise click.UsageError("--raw is for grammars; the reduction system has one form.")
+    hypothesis = read_hypothesis(given, version)
     if form == "reductions":
-        if raw:
-            raise click.UsageError("--raw is for grammars; the reduction system has one form.")
-        _print_reductions(state, version, as_json)
-        return
-    if form == "ldg":
-        if not state.settings.trees:
+        _print_reductions(hypothesis, as_json)
+    elif form == "ldg":
+        if hypothesis.settings.input != "trees":
             raise click.UsageError("ldg is for a state made with --trees.")
-        from streamlearn.cli.tree_views import print_version
-
-        print_version(state, version, as_json)
-        return
-    versioned = read_grammar(state, version, raw)
-    if form == "json":
-        write_json([as_event(versioned, state.settings)])
+        print_hypothesis(hypothesis, as_json)
+    elif form == "json":
+        write_json([hypothesis.exported_json(raw)])
     else:
-        _write_exactly(list(_lines(form, versioned, state.settings)))
+        _write_exactly(list(_lines(form, hypothesis, raw)))
 
 
-def _lines(form: str, versioned: "Versioned", settings: Settings) -> Iterable[str]:
+def _lines(form: str, hypothesis: Hypothesis, raw: bool) -> Iterable[str]:
     from streamlearn.grammar.export import dot, gbnf, lark, nltk, plain
     from streamlearn.text.patterns import with_patterns
 
-    version, grammar = versioned
+    version, grammar, settings = hypothesis.version, hypothesis.grammar(raw), hypothesis.settings
     heading = f"Learned by streamlearn. Version {version}: {plain.size(grammar)}."
     yield f"{'//' if form in ('dot', 'lark') else '#'} {heading}"
     if form == "dot":
@@ -88,16 +81,14 @@ def typing(settings: Settings) -> "Typing":
     )
 
 
-def _print_reductions(state: "State", version: int | None, as_json: bool) -> None:
-    from streamlearn.grammar.export import reduction_system
-    from streamlearn.store.grammars import open_reductions
+def _print_reductions(hypothesis: Hypothesis, as_json: bool) -> None:
+    from streamlearn.grammar.export.reduction_system import write
 
-    end_at_ctrl_c()
-    system = open_reductions(state, version)
+    system = reduction_system(hypothesis)
     if as_json:
         write_json([{"event": "reductions", "axiom": system.axiom, "rules": system.rules}])
     else:
-        _write_exactly(list(reduction_system.write(system, separator(state.settings))))
+        _write_exactly(list(write(system, hypothesis.separator)))
 
 
 def _write_exactly(lines: list[str]) -> None:

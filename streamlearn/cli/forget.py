@@ -11,9 +11,10 @@ from streamlearn.cli.reach import running_daemon
 from streamlearn.cli.render import write_log
 from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.settings import Settings
-from streamlearn.store.events import Event, encode
+from streamlearn.store.events import decode, encode
 from streamlearn.text.files import STDIN, read_texts, source_name
 from streamlearn.text.notation import Notation, TextReader
+from streamlearn.wording import Facts
 
 
 @click.command()
@@ -59,14 +60,14 @@ def _read(path: str, settings: Settings) -> list[str]:
     return texts
 
 
-def _forget_here(given: Given, texts: list[str]) -> Event:
-    from streamlearn.daemon.running import Opened, apply_once
-    from streamlearn.store.kinds import notation, open_model
-    from streamlearn.store.state import hold
+def _forget_here(given: Given, texts: list[str]) -> Facts:
+    from streamlearn.daemon.running import apply_once, opened
+    from streamlearn.learners.base import withdraw
+    from streamlearn.learners.registry import kind_of
 
-    with hold(open_state(given).path, given) as state:
-        written = notation(state.settings)
-        items = written.parse_all(written.receive(texts, 0, state.settings.max_line))
-        learner = Opened(state.settings, state, open_model(state.settings, state))
-        step = apply_once(learner, lambda model: model.forget(items))
-    return next(iter(step.events))
+    settings = open_state(given).settings
+    written = kind_of(settings).notation()
+    items = written.parse_all(written.receive(texts, 0, settings.max_line))
+    with opened(given) as learner:
+        step = apply_once(learner, lambda model: withdraw(model, items))
+    return decode(encode(step.events))[0]

@@ -15,17 +15,23 @@ from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import Given, files_argument, json_option, with_settings
 from streamlearn.cli.progress import Progress
 from streamlearn.cli.render import write_log
+from streamlearn.cli.show import print_hypothesis
 from streamlearn.daemon.output import PATIENCE, WriterThread
 from streamlearn.daemon.pipeline import Outcome, Pipeline
 from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.running import Opened, opened, run
 from streamlearn.daemon.sources import Batch, Stop, feed, file_batches
+from streamlearn.errors import StreamlearnError
+from streamlearn.learners.base import Batching
+from streamlearn.learners.registry import kind_of
+from streamlearn.settings import Settings
 from streamlearn.store.journal import Head, Page
+from streamlearn.store.state import JOURNAL, State
 from streamlearn.text.files import file_size
 
 
 @click.command()
-@with_settings("state", "language", "input", "learning")
+@with_settings("state", "language", "input", "learning", "asking")
 @click.option("--batch", is_flag=True, help="Check nothing: make one version from all sentences.")
 @click.option("--oracle-exec", metavar="CMD", help="Learn trees, with this program as the oracle.")
 @json_option
@@ -45,9 +51,13 @@ def learn(
     """
     paths = input_paths(files)
     if oracle_exec is not None:
-        given = {**given, "trees": True}
+        given = _with_oracle(given)
     with opened(given) as learner:
         if batch:
+            if not isinstance(learner.model, Batching):
+                raise StreamlearnError(
+                    f"--batch is not for the {learner.kind.settings.learner} learner"
+                )
             learner.model.start_batch()
         count = learner.model.count
         with Progress(paths) as progress:
@@ -55,10 +65,10 @@ def learn(
             job = learning.learn if oracle_exec is None else partial(learning.teach, oracle_exec)
             caught = run(learner, learning, job)
     learning.refusals.sum_up()
-    if learner.settings.trees:
+    if learner.kind.queries():
         from streamlearn.cli.teaching import sum_up
 
-        sum_up(learner.model.status(), learner.settings.state)
+        sum_up(learner)
     if learning.lost_output:
         raise learning.lost_output
     if caught:
@@ -71,13 +81,15 @@ def learn(
     if learner.model.count == count and not (learning.refusals.count or goes_on):
         diagnostics.warning("the input was empty, so there was nothing to learn")
     if not learner.state and learner.model.version:
-        if learner.settings.trees:
-            from streamlearn.cli.tree_views import print_model
-        else:
-            from streamlearn.cli.show import print_model
-
-        print_model(learner.model, as_json)
+        print_hypothesis(learner.model.hypothesis(), as_json)
     sys.exit(2 if learning.refusals.count else 0)
+
+
+def _with_oracle(given: Given) -> Given:
+    """An oracle is for trees, unless the flags or the state name another learner that asks one."""
+    exists = given.get("state") and os.path.exists(os.path.join(given["state"], JOURNAL))
+    settings = State(given["state"], given).settings if exists else Settings(**given)
+    return given if kind_of(settings).queries() else {**given, "trees": True}
 
 
 class Learning(Observer):
@@ -86,7 +98,7 @@ class Learning(Observer):
     def __init__(
         self, learner: Opened, paths: list[str], progress: Progress, as_json: bool, batch: bool
     ) -> None:
-        self._settings, self._paths, self._batch = learner.settings, paths, batch
+        self._settings, self._paths, self._batch = learner.kind.settings, paths, batch
         self._progress, self._as_json = progress, as_json
         self._output = WriterThread("stdout")
         self._signalled = self._stalled = False
@@ -124,7 +136,7 @@ class Learning(Observer):
         self._progress.note(f"{head.sentences:,} sentences, version {head.version:,}")
         if not page or self.lost_output or self._stalled:
             return
-        printed = self._output.submit(partial(self._print, page.lines))
+        printed = self._output.submit(partial(self._print, page.heard))
         while not wait([printed], PATIENCE).done:
             if self._signalled:
                 self._stalled = True

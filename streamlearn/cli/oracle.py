@@ -12,35 +12,29 @@ from streamlearn import diagnostics
 from streamlearn.cli.options import Given, json_option, open_state, with_settings
 from streamlearn.cli.reach import daemon
 from streamlearn.cli.render import write_json
-from streamlearn.cli.teaching import Local, program_name, require_trees, sum_up
+from streamlearn.cli.teaching import program_name, query_format, sum_up
 from streamlearn.client.aio import AsyncClient
 from streamlearn.client.common import Disconnected
-from streamlearn.client.oracles import Learner, Remote, answer_with, drop
-from streamlearn.client.relay import started
 from streamlearn.client.sender import RETRY, STARTING
 from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.running import opened, run
 from streamlearn.daemon.sources import Stop
-from streamlearn.errors import InputError
+from streamlearn.dialogue.dialogue import Dialogue
+from streamlearn.dialogue.oracles import Local, QuerySource, Remote, answer_with, drop
+from streamlearn.dialogue.relay import started
 from streamlearn.settings import Settings, recall
-from streamlearn.text import ldg
-from streamlearn.text.files import check_paths, numbered_lines, read_texts, source_name
-from streamlearn.text.notation import TextReader
-from streamlearn.text.tree_words import lowered
-from streamlearn.text.trees import treebank_notation
-from streamlearn.trees.ldg import DependencyGrammar, Recogniser, read_off
-from streamlearn.trees.tree import Annotated
+from streamlearn.text.files import check_paths, source_name
 from streamlearn.wording import abridged
 
 
 class Oracle(NamedTuple):
     name: str
-    answer: Callable[[Learner, bool], Awaitable[int]]
+    answer: Callable[[QuerySource, bool], Awaitable[int]]
 
 
 @click.command()
-@with_settings("state", "connecting", "token", "language", "input")
+@with_settings("state", "connecting", "token", "language", "input", "asking")
 @click.option("--grammar", metavar="FILE", help="Answer by a grammar, as `show` prints one.")
 @click.option("--treebank", metavar="FILE", help="Answer by the grammar read off a CoNLL-U file.")
 @click.option("--exec", "command", metavar="CMD", help="Relay the queries to a program.")
@@ -75,7 +69,6 @@ def oracle(
         raise click.UsageError("Questions to a person are not JSON; a program gets them by --exec.")
 
     def choose(settings: Settings) -> Oracle:
-        require_trees(settings)
         chosen = _choose(settings, grammar, treebank, command)
         return chosen._replace(name=name or chosen.name)
 
@@ -111,8 +104,9 @@ def _here(given: Given, oracle: Oracle) -> int:
 
     async def job(pipeline: Pipeline, stop: Stop) -> None:
         nonlocal count
-        learner = Local(pipeline, oracle.name)
-        await learner.desk.rest()
+        dialogue = Dialogue(pipeline, pipeline.kind.settings, rest_at_pauses=False)
+        learner = Local(dialogue, oracle.name)
+        await dialogue.rest()
         answering = asyncio.ensure_future(oracle.answer(learner, False))
         answering.add_done_callback(lambda _: stop.set())
         await stop.event.wait()
@@ -122,7 +116,7 @@ def _here(given: Given, oracle: Oracle) -> int:
 
     with opened(given) as held:
         caught = run(held, Observer(), job)
-        sum_up(held.model.status(), held.settings.state)
+        sum_up(held)
     if caught:
         sys.exit(128 + caught)
     return count
@@ -131,9 +125,10 @@ def _here(given: Given, oracle: Oracle) -> int:
 def _choose(
     settings: Settings, grammar: str | None, treebank: str | None, command: str | None
 ) -> Oracle:
+    written = query_format(settings)
     if command is not None:
 
-        async def relay(learner: Learner, stay: bool) -> int:
+        async def relay(learner: QuerySource, stay: bool) -> int:
             async with started(command, diagnostics.warning) as program:
                 return await program.answer(learner, stay)
 
@@ -141,30 +136,9 @@ def _choose(
     if grammar is None and treebank is None:
         from streamlearn.cli.person import Person
 
-        return Oracle("person", lambda learner, stay: Person(learner).answer(stay))
+        return Oracle("person", lambda learner, stay: Person(learner, written).answer(stay))
     (path,) = check_paths([grammar or treebank or ""])
-    accepts = Recogniser((read_grammar if grammar else read_treebank)(path, settings)).accepts
-    name = abridged(f"{'grammar' if grammar else 'treebank'} {source_name(path)}", 200)
-    return Oracle(name, lambda learner, stay: answer_with(accepts, learner, stay))
-
-
-def read_grammar(path: str, settings: Settings) -> DependencyGrammar:
-    grammar = ldg.parse(numbered_lines(path, settings), source_name(path))
-    if settings.lowercase:
-        rules = [rule._replace(word=lowered(rule.word)) for rule in grammar.rules]
-        return grammar._replace(rules=tuple(rules))
-    return grammar
-
-
-def read_treebank(path: str, settings: Settings) -> DependencyGrammar:
-    """Its trees are read as the learner's are, and one that is refused there is left out here."""
-    notation, refusals = treebank_notation(settings), diagnostics.Refusals()
-    trees: list[Annotated] = []
-    for lines, _ in read_texts(path, TextReader(notation, settings)):
-        parsed = notation.parse(lines)
-        refusals.report(source_name(path), parsed.refusals)
-        trees += parsed.items
-    refusals.sum_up()
-    if not trees:
-        raise InputError(f"{source_name(path)} has no tree to read a grammar off")
-    return read_off(trees)
+    form = "grammar" if grammar else "treebank"
+    accepts = written.teacher(form, path)
+    name = abridged(f"{form} {source_name(path)}", 200)
+    return Oracle(name, lambda learner, stay: answer_with(accepts, written, learner, stay))

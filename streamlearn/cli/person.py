@@ -7,24 +7,20 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from streamlearn.cli.arcs import draw
 from streamlearn.cli.render import write, write_lines
-from streamlearn.client.oracles import Learner, Query, drop
+from streamlearn.dialogue.oracles import Query, QuerySource, drop
 from streamlearn.errors import InputError
+from streamlearn.learners.asking import QueryFormat
 from streamlearn.protocol import ProtocolError
 from streamlearn.settings import DEFAULTS
 from streamlearn.text.files import STDIN, read_texts
 from streamlearn.text.notation import Notation, TextReader
-from streamlearn.trees.tree import Tree
 
 MEMBER = {"yes": True, "no": False, "skip": None}
 SAID = {member: word for word, member in MEMBER.items()}
 _WORDS = {word[:size]: word for word in (*MEMBER, "undo", "quit") for size in (1, len(word))}
 
-HELP = (
-    "Say whether each tree is a whole, correct sentence, with its arcs as drawn: from head to",
-    "dependent. Type y, n, s (skip: you don't know), u (undo) or q (quit), and then Enter.",
-)
+KEYS = "Type y, n, s (skip: you don't know), u (undo) or q (quit), and then Enter."
 AUDIT = (
     "Only audit questions remain. The grammar takes all the trees; these test its guesses,",
     "the likeliest mistakes first and then ever odder trees. Quit when you like: all is kept.",
@@ -33,9 +29,9 @@ NOTHING_EARLIER = "Nothing earlier was answered here; `streamlearn answers` list
 
 
 class Person:
-    def __init__(self, learner: Learner) -> None:
-        self._learner = learner
-        self._history: list[tuple[Tree, bool | None]] = []
+    def __init__(self, learner: QuerySource, written: QueryFormat[Any]) -> None:
+        self._learner, self._written = learner, written
+        self._history: list[tuple[Any, bool | None]] = []
         self._last: dict[str, int] = {}  # the reply to the last answer
         self._lines: asyncio.Queue[str] = asyncio.Queue()
         self._typing: asyncio.Task[str] | None = None
@@ -44,7 +40,8 @@ class Person:
         """As `answer_with`, until they quit."""
         loop = asyncio.get_running_loop()
         threading.Thread(target=self._read, args=[loop], name="keyboard", daemon=True).start()
-        write_lines(HELP)
+        *first, last = self._written.instructions
+        write_lines([*first, f"{last} {KEYS}"])
         needed = True
         with suppress(EOFError):
             while queries := await self._next(stay):
@@ -77,19 +74,23 @@ class Person:
             drop(asking)
 
     async def _ask(self, query: Query) -> None:
-        tree = Tree(tuple(query["words"]), tuple(query["heads"]))
+        asked = self._written.read(query)
         title = f"Question {len(self._history) + 1}"
         if not query["needed"]:
-            done = ", {audited:,} of {cells:,} cells".format(**self._last) if self._last else ""
+            done = (
+                ", {audited:,} of {cells:,} cells".format(**self._last)
+                if "cells" in self._last
+                else ""
+            )
             title += f" (audit{done})"
-        while (word := await self._prompt(title, tree)) == "undo":
+        while (word := await self._prompt(title, asked)) == "undo":
             if await self._undo():
                 return  # the learner has taken the query back, and may no longer want it
         progress = await self._learner.answer([(query["id"], MEMBER[word])])
         if progress["version"] != self._last.get("version", progress["version"]):
             write_lines([f"The grammar has changed: this is version {progress['version']}."])
         self._last = progress
-        self._history.append((tree, MEMBER[word]))
+        self._history.append((asked, MEMBER[word]))
 
     async def _undo(self) -> bool:
         """Go back a question for each `undo`, and on from there. True if an answer has changed."""
@@ -97,23 +98,23 @@ class Person:
         if not number:
             write_lines([NOTHING_EARLIER])
         while 0 < number <= len(self._history):
-            tree, member = self._history[number - 1]
-            word = await self._prompt(f"Question {number} again; you said {SAID[member]}", tree)
+            asked, member = self._history[number - 1]
+            word = await self._prompt(f"Question {number} again; you said {SAID[member]}", asked)
             if word == "undo":
                 write_lines([NOTHING_EARLIER] * (number == 1))
                 number = max(1, number - 1)
                 continue
             if MEMBER[word] != member:
                 try:
-                    await self._learner.correct(tree, MEMBER[word])
-                    self._history[number - 1], changed = (tree, MEMBER[word]), True
-                except (InputError, ProtocolError) as error:  # it has been given as a tree since
+                    await self._learner.correct(asked, MEMBER[word])
+                    self._history[number - 1], changed = (asked, MEMBER[word]), True
+                except (InputError, ProtocolError) as error:  # it has been given as input since
                     write_lines([str(error)])
             number += 1
         return changed
 
-    async def _prompt(self, title: str, tree: Tree) -> str:
-        picture = draw(tree, shutil.get_terminal_size().columns - 4)
+    async def _prompt(self, title: str, asked: Any) -> str:
+        picture = self._written.draw(asked, shutil.get_terminal_size().columns - 4)
         write_lines(["", title, *["    " + line for line in picture]])
         while True:
             write(b"A sentence? [y]es, [n]o, [s]kip, [u]ndo, [q]uit: ")

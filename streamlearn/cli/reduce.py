@@ -20,8 +20,8 @@ from streamlearn.cli.render import write_json, write_lines
 from streamlearn.cli.values import Whole
 from streamlearn.grammar.export.reduction_system import ARROW, spell
 from streamlearn.grammar.reduction_system import Outcome
-from streamlearn.store.grammars import open_reductions
-from streamlearn.store.kinds import notation
+from streamlearn.learners.base import reduction_system
+from streamlearn.learners.registry import kind_of, open_hypothesis
 from streamlearn.text.files import read_texts, source_name
 from streamlearn.text.notation import TextReader
 from streamlearn.text.tokens import separator
@@ -57,8 +57,8 @@ def reduce(
     end_at_ctrl_c()
     paths = input_paths(files)
     state = open_state(given)
-    system = open_reductions(state, version)
-    written, between = notation(state.settings), separator(state.settings)
+    system = reduction_system(open_hypothesis(state, version))
+    written, between = kind_of(state.settings).notation(), separator(state.settings)
     refusals, outcomes = diagnostics.Refusals(), set[Outcome]()
     for path in paths:
         for lines, _ in read_texts(path, TextReader(written, state.settings)):

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterable
 
-from streamlearn.store.events import Event, decode, encode
+from streamlearn.store.events import decode, encode
 from streamlearn.text.escape import escape
+from streamlearn.wording import Facts
 
 
 def write(data: bytes) -> None:
@@ -24,7 +25,7 @@ def write_lines(lines: Iterable[str]) -> None:
     write("".join([escape(line) + "\n" for line in lines]).encode())
 
 
-def write_json(objects: Iterable[Event]) -> None:
+def write_json(objects: Iterable[Facts]) -> None:
     write(encode(objects))
 
 
@@ -36,14 +37,14 @@ def write_log(lines: bytes, as_json: bool) -> None:
         write_lines([line for event in decode(lines) for line in describe(event)])
 
 
-def describe(event: Event) -> list[str]:
+def describe(event: Facts) -> list[str]:
     """An event for people. Any but a hypothesis has a `message`."""
     if event["event"] == "hypothesis":
         return _hypothesis(event)
     return [f"{event['event']}: {line}" for line in str(event.get("message", "")).split("\n")]
 
 
-def _hypothesis(event: Event) -> list[str]:
+def _hypothesis(event: Facts) -> list[str]:
     if "text" in event and "withdrawn" not in event:  # a line of a log speaks for itself
         return [f"v{event['version']}  #{event['n']}  {event['text']}"]
     why = event.get("reason", "")

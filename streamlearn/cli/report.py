@@ -9,12 +9,11 @@ from streamlearn.cli.options import (
     Given,
     decoded,
     json_option,
-    open_state,
     version_option,
     with_settings,
 )
-from streamlearn.cli.process import collect_no_cycles, end_at_ctrl_c
 from streamlearn.cli.render import write, write_json
+from streamlearn.cli.show import read_hypothesis
 
 
 @click.command()
@@ -37,9 +36,7 @@ def report(given: Given, version: int | None, output: str | None, as_json: bool)
         raise click.UsageError("With --json, say where the page is to go, with -o FILE.")
     if not output and os.isatty(1):
         raise click.UsageError("Say where the page is to go, with -o FILE or > FILE.")
-    end_at_ctrl_c()
-    collect_no_cycles()
-    page = report(open_state(given), version).encode()
+    page = report(read_hypothesis(given, version), last=version is None).encode()
     if output and output != "-":
         Path(output).write_bytes(page)
         if as_json:

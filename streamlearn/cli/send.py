@@ -17,7 +17,7 @@ from streamlearn.cli.values import Real
 from streamlearn.client.common import Learned
 from streamlearn.client.sender import STARTING, Sender
 from streamlearn.daemon.sources import Batch, Stop, file_batches
-from streamlearn.store.kinds import notation
+from streamlearn.learners.registry import kind_of
 from streamlearn.text.lines import Refusal
 
 
@@ -89,7 +89,7 @@ class Sending:
 
         for number in (signal.SIGINT, signal.SIGTERM):
             loop.add_signal_handler(number, on_signal, number)
-        batches = file_batches(paths, notation(settings), settings, stop)
+        batches = file_batches(paths, kind_of(settings).notation(), settings, stop)
         try:
             async for batch, learned in self._sender.send(batches, lambda one: one.lines.texts):
                 self._stored(batch, learned)

@@ -13,15 +13,13 @@ from streamlearn.cli.options import Given, files_argument, json_option, state_pa
 from streamlearn.cli.render import write_log
 from streamlearn.daemon.listeners import listening
 from streamlearn.daemon.output import unblocked_diagnostics
-from streamlearn.daemon.running import Opened, run
+from streamlearn.daemon.running import held, load, run
 from streamlearn.daemon.server import Server
-from streamlearn.store.kinds import open_model
-from streamlearn.store.state import hold
 from streamlearn.text.files import check_paths
 
 
 @click.command()
-@with_settings("state", "language", "input", "learning", "serving", "token")
+@with_settings("state", "language", "input", "learning", "asking", "serving", "token")
 @json_option
 @files_argument
 def serve(given: Given, as_json: bool, files: tuple[str, ...]) -> None:
@@ -39,14 +37,14 @@ def serve(given: Given, as_json: bool, files: tuple[str, ...]) -> None:
     for address in (*given.get("listen", ()), *given.get("listen_text", ())):
         Address.parse(address)  # a slip here should not leave a state behind
     with (
-        hold(state_path(given), given) as state,
+        held({**given, "state": state_path(given)}) as state,
         listening(state) as listeners,
         unblocked_diagnostics(),
     ):
         server = Server(state, listeners, paths, partial(write_log, as_json=as_json))
-        model = open_model(state.settings, state)
-        run(Opened(state.settings, state, model), server, server.serve)
-        diagnostics.info("stopped", version=model.version, sentences=model.count)
+        learner = load(state)
+        run(learner, server, server.serve)
+        diagnostics.info("stopped", version=learner.model.version, sentences=learner.model.count)
 
 
 def _may_read_stdin() -> bool:

@@ -1,18 +1,12 @@
 """`streamlearn show`."""
 
-from typing import TYPE_CHECKING, Any
-
 import click
 
 from streamlearn.cli.options import Given, json_option, open_state, version_option, with_settings
 from streamlearn.cli.process import collect_no_cycles, end_at_ctrl_c
 from streamlearn.cli.render import write_json, write_lines
-from streamlearn.settings import Settings
-
-if TYPE_CHECKING:
-    from streamlearn.store.grammars import Versioned
-    from streamlearn.store.model import Model
-    from streamlearn.store.state import State
+from streamlearn.learners.base import Hypothesis, Tabulated
+from streamlearn.learners.registry import open_hypothesis
 
 raw_option = click.option("--raw", is_flag=True, help="Give the rules as learned, not reduced.")
 
@@ -33,58 +27,28 @@ def show(given: Given, version: int | None, raw: bool, table: bool, as_json: boo
     Example:
       streamlearn show --state my-state
     """
-    state = open_state(given)
-    if table and (version is not None or not state.settings.trees):
+    hypothesis = read_hypothesis(given, version)
+    if not table:
+        print_hypothesis(hypothesis, as_json, raw)
+    elif version is not None or not isinstance(hypothesis, Tabulated):
         raise click.UsageError("--table needs a state made with --trees, and takes no --version.")
-    if not state.settings.trees:
-        print_grammar(read_grammar(state, version, raw), state.settings, as_json)
-        return
-    from streamlearn.cli import tree_views
-
-    if table:
-        tree_views.print_table(state, as_json)
+    elif as_json:
+        write_json(hypothesis.describe_table())
     else:
-        tree_views.print_version(state, version, as_json)
+        write_lines(hypothesis.show_table())
 
 
-def read_grammar(state: "State", version: int | None, raw: bool = False) -> "Versioned":
-    from streamlearn.store.grammars import open_grammar
-
+def read_hypothesis(given: Given, version: int | None) -> Hypothesis:
+    """For a command that does one long job on it."""
     end_at_ctrl_c()
     collect_no_cycles()
-    return open_grammar(state, version, raw)
+    return open_hypothesis(open_state(given), version)
 
 
-def print_model(model: "Model", as_json: bool) -> None:
-    from streamlearn.store.grammars import Versioned
-    from streamlearn.store.sentences import SentenceModel
-
-    assert isinstance(model, SentenceModel)
+def print_hypothesis(hypothesis: Hypothesis, as_json: bool, raw: bool = False) -> None:
     end_at_ctrl_c()
     collect_no_cycles()
-    print_grammar(Versioned(model.version, model.learner.grammar()), model.settings, as_json)
-
-
-def print_grammar(versioned: "Versioned", settings: Settings, as_json: bool) -> None:
-    from streamlearn.grammar.export import plain
-    from streamlearn.text.tokens import separator
-
     if as_json:
-        write_json([as_event(versioned, settings)])
+        write_json([hypothesis.describe(raw)])
     else:
-        version, grammar = versioned
-        heading = f"# version {version}: {plain.size(grammar)}"
-        write_lines([heading, *plain.write(grammar, separator(settings))])
-
-
-def as_event(versioned: "Versioned", settings: Settings) -> dict[str, Any]:
-    from streamlearn.grammar.export.json import as_data
-    from streamlearn.text.patterns import with_patterns
-
-    return {
-        "event": "grammar",
-        "version": versioned.version,
-        "tokens": settings.tokens,
-        "lowercase": settings.lowercase,
-        **as_data(with_patterns(versioned.grammar, settings)),
-    }
+        write_lines(hypothesis.show(raw))

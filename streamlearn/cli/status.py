@@ -35,15 +35,13 @@ def status(given: Given, as_json: bool) -> None:
 
 
 def _from_journal(given: Given) -> dict[str, Any]:
-    from streamlearn.store.status import state_status
-
     state = open_state(given)
     with state.journal() as journal:
-        return {**state_status(journal.head(), state.settings), "daemon": None}
+        return {**state.status(journal.head()), "daemon": None}
 
 
 def _for_people(fields: dict[str, Any]) -> list[str]:
-    always = () if fields["kind"] == "trees" else ("tokens", "k", "l")
+    always = ("tokens", "k", "l") if fields["kind"] == "sentences" else ()
     settings = {
         name: value
         for name, value in fields["settings"].items()

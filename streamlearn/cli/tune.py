@@ -8,20 +8,19 @@ from dataclasses import replace
 import click
 
 from streamlearn import diagnostics
-from streamlearn.analysis.tune import PARTS, TIE, Candidate, Experiment, Trial, best, candidates
 from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import Given, files_argument, json_option, open_state, with_settings
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.table import Phrase
+from streamlearn.learners.base import Trainable
+from streamlearn.learners.registry import kind_of
 from streamlearn.settings import DEFAULTS, Settings, flag
-from streamlearn.store.events import Event
-from streamlearn.store.kinds import notation
-from streamlearn.store.state import State
-from streamlearn.store.versions import sample, withdrawn_by
 from streamlearn.text.files import STDIN, check_paths, read_texts, source_name
 from streamlearn.text.notation import TextReader
 from streamlearn.text.tokens import separator
+from streamlearn.tuning import PARTS, TIE, Candidate, Experiment, Trial, best, candidates
+from streamlearn.wording import Facts
 
 FEW = 100  # held-out sentences
 
@@ -50,8 +49,10 @@ def tune(
     """
     state = open_state(given) if given.get("state") else None
     settings = state.settings if state else Settings(**given)
-    if settings.trees:
-        raise StreamlearnError("tune is for sentences; the tree learner has nothing to choose")
+    kind = kind_of(settings)
+    if not isinstance(kind, Trainable):
+        name = kind.settings.learner
+        raise StreamlearnError(f"tune is for sentences; the {name} learner has nothing to choose")
     if given.keys() & {"k", "l", "caution"}:
         diagnostics.warning("tune tries its own -k, -l and --caution, so those given are not used")
     paths = input_paths(files) if files or not state else []
@@ -60,7 +61,7 @@ def tune(
         raise click.UsageError("The good and the bad sentences can't both be standard input.")
     refusals = diagnostics.Refusals()
     experiment = Experiment(
-        [*(_stored(state) if state else ()), *_read(paths, settings, refusals)],
+        [*(kind.sample(state) if state else ()), *_read(paths, settings, refusals)],
         _read(bad_paths, settings, refusals),
         near_misses,
     )
@@ -93,20 +94,13 @@ def tune(
 
 
 def _read(paths: Sequence[str], settings: Settings, refusals: diagnostics.Refusals) -> set[Phrase]:
-    written, seen = notation(settings), set[Phrase]()
+    written, seen = kind_of(settings).notation(), set[Phrase]()
     for path in paths:
         for lines, _ in read_texts(path, TextReader(written, settings)):
             parsed = written.parse(lines)
             refusals.report(source_name(path), parsed.refusals)
             seen.update(parsed.items)
     return seen
-
-
-def _stored(state: State) -> Iterator[Phrase]:
-    with state.journal() as journal:
-        head = journal.head()
-        for run in sample(journal, withdrawn_by(journal, head.version), 0, head.items):
-            yield from run
 
 
 def _warn(experiment: Experiment, settings: Settings) -> None:
@@ -137,14 +131,14 @@ def _flags(candidate: Candidate) -> list[str]:
 def _arguments(choice: Candidate, settings: Settings) -> list[str]:
     """The choice, and whatever else it was made under, such as `--tokens`."""
     arguments = _flags(choice)
-    for name, value in replace(settings, **Candidate()._asdict()).language().items():
+    for name, value in replace(settings, learner="", **Candidate()._asdict()).language().items():
         if value != getattr(DEFAULTS, name):
             for one in value if isinstance(value, tuple) else [value]:
                 arguments += [flag(name)] if one is True else [flag(name), str(one)]
     return arguments
 
 
-def _as_event(trial: Trial) -> Event:
+def _as_event(trial: Trial) -> Facts:
     tallies = {"good": trial.good, "near_misses": trial.near_misses, "bad": trial.bad}
     return {
         "event": "trial",

@@ -1,7 +1,6 @@
 """`streamlearn why`."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -18,12 +17,11 @@ from streamlearn.cli.options import (
 from streamlearn.cli.process import end_at_ctrl_c
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.errors import InputError
-from streamlearn.settings import Settings
-from streamlearn.store.kinds import notation
-from streamlearn.store.state import State
+from streamlearn.learners.base import Hypothesis, Kind
+from streamlearn.learners.registry import kind_of, open_hypothesis
 from streamlearn.text.files import read_texts, source_name
 from streamlearn.text.notation import TextReader
-from streamlearn.text.tokens import separator, tokenizer
+from streamlearn.wording import Facts, indented, quoted
 
 
 @click.command()
@@ -46,49 +44,40 @@ def why(
       streamlearn why --state my-state 'the dog ordered dinner.'
       streamlearn why --state my-state 'died' 'ordered dinner'
     """
-    from streamlearn.cli.reasons import Teller
-
     end_at_ctrl_c()
     if len(texts) > 2:
         raise click.UsageError("Give one sentence or two phrases, each in quotes.")
     state = open_state(given)
-    settings = state.settings
-    questions = [_arguments(texts, settings)] if texts else _standard_input(settings)
-    explain = _explainer(state, version, pair=len(texts) == 2)
-    teller = Teller(separator(settings), full)
+    kind = kind_of(state.settings)
+    questions = [_arguments(texts, kind)] if texts else _standard_input(kind)
+    hypothesis = open_hypothesis(state, version)
     for count, question in enumerate(questions):
-        facts = explain(*question)
+        facts = hypothesis.why_alike(*question) if question[1:] else hypothesis.why(*question)
         if as_json:
             write_json([facts])
         else:
-            write_lines([""] * bool(count) + teller.tell(facts))
+            write_lines([""] * bool(count) + told(hypothesis, facts, full))
 
 
-def _explainer(state: State, version: int | None, pair: bool) -> Callable[..., dict[str, Any]]:
-    if state.settings.trees:
-        from streamlearn.analysis import why_trees
-
-        trees = why_trees.TreeSubject(state, version)
-        return partial(why_trees.why_alike, trees) if pair else partial(why_trees.why, trees)
-    from streamlearn.analysis.subject import Subject
-    from streamlearn.analysis.why import why, why_alike
-
-    subject = Subject(state, version)
-    return partial(why_alike, subject) if pair else partial(why, subject)
+def told(hypothesis: Hypothesis, facts: Facts, full: bool) -> list[str]:
+    if "phrases" in facts:
+        one, other = map(quoted, facts["phrases"])
+        verdict = "in one class" if facts["same_class"] else "not in one class"
+        return [f"{one} and {other} are {verdict}", *indented(hypothesis.tell_alike(facts, full))]
+    verdict, text = "accepted" if facts["accepted"] else "rejected", facts.get("tree")
+    return [f"{verdict}  {text or facts['sentence']}", *indented(hypothesis.tell(facts, full))]
 
 
-def _arguments(texts: tuple[str, ...], settings: Settings) -> list[Any]:
-    written = notation(settings)
-    if texts[1:] and not settings.trees:  # a phrase is no whole line, to pick a message from
-        written = written._replace(parse_one=tokenizer(settings))
-    items = written.parse_all(written.receive(decoded(texts), 0, settings.max_line))
+def _arguments(texts: tuple[str, ...], kind: Kind) -> list[Any]:
+    written = kind.phrase_notation() if texts[1:] else kind.notation()
+    items = written.parse_all(written.receive(decoded(texts), 0, kind.settings.max_line))
     if len(items) < len(texts):
         raise InputError("there is nothing to explain: the text is blank, or has no message")
-    return [example.tree for example in items] if settings.trees and texts[1:] else items
+    return items
 
 
-def _standard_input(settings: Settings) -> Iterator[list[Any]]:
-    written = notation(settings)
+def _standard_input(kind: Kind) -> Iterator[list[Any]]:
+    written, settings = kind.notation(), kind.settings
     (path,) = input_paths([])
     for lines, _ in read_texts(path, TextReader(written, settings)):
         parsed = written.parse(lines)

@@ -33,9 +33,9 @@ class Changes:
     def add(self, page: Page) -> None:
         self._last, self._version = page.id, page.version
         self._held.append(page)
-        self._held_bytes += len(page.lines)
+        self._held_bytes += len(page.heard)
         while len(self._held) > HELD_PAGES or self._held_bytes > HELD_BYTES:
-            self._held_bytes -= len(self._held.popleft().lines)
+            self._held_bytes -= len(self._held.popleft().heard)
         self._grown.set()
         self._grown.clear()
 
@@ -62,7 +62,7 @@ class Changes:
             else:
                 page = await loop.run_in_executor(self._reader, self._read, place)
             place, start = page.id, 0
-            lines = page.lines if since is None else page.after(since)
+            lines = page.heard if since is None else page.after(since)
             while start < len(lines):
                 stop = lines.find(b"\n", start + RUN) + 1 or len(lines)
                 yield lines[start:stop]

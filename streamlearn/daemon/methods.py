@@ -13,10 +13,10 @@ from streamlearn.daemon.connection import Connection, Handler, Service, whole_nu
 from streamlearn.daemon.followers import Changes, taken
 from streamlearn.daemon.pipeline import Outcome, Pipeline, Resend
 from streamlearn.diagnostics import Refusals
+from streamlearn.learners.base import Origin, withdraw
 from streamlearn.protocol import Code, ProtocolError
 from streamlearn.store import snapshots
-from streamlearn.store.events import decode
-from streamlearn.store.kinds import kind_name
+from streamlearn.store.events import decode, encode
 from streamlearn.store.state import State
 from streamlearn.text.lines import Lines
 
@@ -85,7 +85,7 @@ class CommonMethods(Service):
             "protocol": protocol.VERSION,
             "release": __version__,
             "state": self._state.id,
-            "kind": kind_name(self._settings),
+            "kind": self._settings.input,
             "settings": self._settings.language(),
             "max_message": self._settings.max_message,
         }
@@ -103,7 +103,10 @@ class CommonMethods(Service):
             self._keep_order(session, stream, start)
             resend = Resend(stream, start, start + len(texts))
         session.sent += len(texts)
-        outcome = await self._durable(lambda: self._pipeline.learn(connection, lines, resend))
+        origin = Origin(connection.name, first=0)
+        outcome = await self._durable(
+            lambda: self._pipeline.learn(connection, lines, resend, origin)
+        )
         counted_from_one = (one._replace(line=one.line + 1, below=0) for one in outcome.refusals)
         self._refusals.report(connection.name, counted_from_one)
         head = self._pipeline.head
@@ -118,10 +121,10 @@ class CommonMethods(Service):
         lines, notation = self._lines(texts, 0), self._pipeline.notation
         step = await self._durable(
             lambda: self._pipeline.apply(
-                connection, lambda model: model.forget(notation.parse_all(lines)), settled=True
+                connection, lambda model: withdraw(model, notation.parse_all(lines)), settled=True
             )
         )
-        return next(iter(step.events))
+        return decode(encode(step.events))[0]
 
     async def subscribe(self, connection: Connection, since: Any = 0) -> dict[str, Any]:
         since = whole_number(since, "since")
@@ -228,4 +231,5 @@ def _verdicts(outcome: Outcome, numbers: range) -> dict[str, Any]:
     return {
         "verdicts": [verdicts.get(number, "blank") for number in numbers],
         "reasons": list(map(reasons.get, numbers)),
+        **({"details": list(map(outcome.details.get, numbers))} if outcome.details else {}),
     }

@@ -1,27 +1,23 @@
-"""The RPC methods of a daemon that learns from trees. docs/trees.md describes them."""
+"""The RPC methods of a daemon whose learner asks an oracle. docs/trees.md describes them."""
 
 from collections.abc import Mapping
 from typing import Any
-from unicodedata import normalize
 from weakref import WeakKeyDictionary, WeakSet
 
-from streamlearn.daemon.broker import Oracle
 from streamlearn.daemon.connection import Connection, Handler, Service, whole_number
-from streamlearn.daemon.desk import Desk
 from streamlearn.daemon.pipeline import Pipeline
+from streamlearn.dialogue.broker import Oracle
+from streamlearn.dialogue.dialogue import Dialogue
 from streamlearn.protocol import Code, ProtocolError
 from streamlearn.settings import Settings
-from streamlearn.text.tree_words import is_word
-from streamlearn.trees.tree import Tree, checked
 
 MOST_QUERIES = 1024  # in one reply
 LONGEST_NAME = 200
-LONGEST_CORRECTION = 20_000  # words
 
 
 class OracleMethods(Service):
     def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
-        self._desk = Desk(pipeline, settings.oracle_timeout, rest_at_pauses=True)
+        self._dialogue = Dialogue(pipeline, settings, rest_at_pauses=True)
         self._oracles = WeakKeyDictionary[Connection, Oracle]()
         self._gone = WeakSet[Connection]()  # a request may start after its connection has ended
 
@@ -31,13 +27,13 @@ class OracleMethods(Service):
     def left(self, connection: Connection) -> None:
         self._gone.add(connection)
         if oracle := self._oracles.get(connection):
-            self._desk.leave(oracle)
+            self._dialogue.leave(oracle)
 
     def stopping(self) -> None:
-        self._desk.close()
+        self._dialogue.close()
 
     def status(self) -> dict[str, Any]:
-        return {"oracles": len(self._desk.broker.oracles)}
+        return {"oracles": len(self._dialogue.broker.oracles)}
 
     async def queries(
         self, connection: Connection, limit: Any = 100, name: Any = "oracle", stay: Any = True
@@ -46,27 +42,25 @@ class OracleMethods(Service):
         if connection in self._gone:
             return None
         if connection not in self._oracles:
-            self._oracles[connection] = self._desk.join(_name(name))
-        return await self._desk.queries(self._oracles[connection], limit, bool(stay))
+            self._oracles[connection] = self._dialogue.join(_name(name))
+        return await self._dialogue.queries(self._oracles[connection], limit, bool(stay))
 
     async def answer(self, connection: Connection, answers: Any) -> dict[str, int]:
         if not isinstance(answers, list) or not all(map(_is_answer, answers)):
             raise _invalid("answers are an array of [id, member], with member true, false or nil")
         if connection not in self._oracles:
             raise _invalid("no query was sent here; call `queries` first")
-        return await self._desk.answer(self._oracles[connection], answers)
+        return await self._dialogue.answer(self._oracles[connection], answers)
 
-    async def correct(
-        self, connection: Connection, words: Any, heads: Any, member: Any, name: Any = "person"
-    ) -> None:
-        if not (isinstance(words, list) and all(type(w) is str and is_word(w) for w in words)):
-            raise _invalid("the words are an array of strings, none blank or with a line break")
-        if not (isinstance(heads, list) and all(type(head) is int for head in heads)):
-            raise _invalid("the heads are an array of whole numbers")
-        if len(words) > LONGEST_CORRECTION or not _is_answer([0, member]):
-            raise _invalid(f"member is true, false or nil, of up to {LONGEST_CORRECTION} words")
-        tree = Tree(tuple(normalize("NFC", word) for word in words), tuple(heads))
-        await self._desk.correct(_name(name), checked(tree), member, self._oracles.get(connection))
+    async def correct(self, connection: Connection, *params: Any) -> None:
+        written = self._dialogue.written
+        size = len(written.fields)
+        if not size < len(params) <= size + 2 or not _is_answer([0, params[size]]):
+            raise _invalid(
+                f"correct takes {', '.join(written.fields)}, member (true, false or nil) and a name"
+            )
+        query, (member, name, *_) = written.checked(*params[:size]), (*params[size:], "person")
+        await self._dialogue.correct(_name(name), query, member, self._oracles.get(connection))
 
 
 def _is_answer(pair: Any) -> bool:

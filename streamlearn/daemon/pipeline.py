@@ -12,7 +12,7 @@ Every method returns a future at once, and a source bounds its own lane by waiti
 import threading
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Generator, Hashable, Iterator, Mapping
+from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,15 +20,16 @@ from math import inf
 from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 
-from streamlearn.daemon.recorder import Entry, Observer, Recorder, Work
+from streamlearn.daemon.recorder import Observer, Recorder, Work
 from streamlearn.daemon.saver import Saver
 from streamlearn.daemon.schedule import Chore, Due, Job, Need, Run, next_turn
 from streamlearn.errors import StreamlearnError
-from streamlearn.store.journal import STREAMS_KEPT, Head, JournalError
-from streamlearn.store.model import Model, Step
+from streamlearn.learners.base import ACCEPTED, NOWHERE, Kind, Model, NotTaken, Origin, Verdict
+from streamlearn.store.journal import STREAMS_KEPT, Head, JournalError, Step
 from streamlearn.store.state import State
 from streamlearn.text.lines import Lines, Refusal
-from streamlearn.text.notation import Notation, Parsed
+from streamlearn.text.notation import Parsed
+from streamlearn.wording import Facts
 
 T = TypeVar("T")
 
@@ -52,14 +53,25 @@ class Outcome:
     refusals: list[Refusal]
     verdicts: dict[int, str] = field(default_factory=dict)
     reasons: dict[int, str] = field(default_factory=dict)  # why the hypothesis did not accept it
+    details: dict[int, Facts] = field(default_factory=dict)  # what else a check says of it
     version: int = 0  # that checked the last of them
+
+    def note(self, numbers: Sequence[int], verdicts: Sequence[Verdict], otherwise: str) -> None:
+        """`otherwise` is the word for an item that was taken and not accepted."""
+        self.verdicts.update(dict.fromkeys(numbers, "accepted"))
+        if verdicts.count(ACCEPTED) == len(numbers):
+            return
+        for number, verdict in zip(numbers, verdicts, strict=True):
+            if isinstance(verdict, NotTaken):
+                self.refusals.append(Refusal(number, verdict.reason or ""))
+            elif verdict.reason:
+                self.verdicts[number], self.reasons[number] = otherwise, verdict.reason
 
 
 class Pipeline:
-    def __init__(
-        self, model: Model, notation: Notation, state: State | None, observer: Observer
-    ) -> None:
-        self.model, self.notation, self.state, self._observer = model, notation, state, observer
+    def __init__(self, kind: Kind, model: Model, state: State | None, observer: Observer) -> None:
+        self.kind, self.model, self.state, self._observer = kind, model, state, observer
+        self.notation = kind.notation()
         self._changed = threading.Condition()
         self._lanes: dict[Hashable, deque[Job]] = {}
         self._unanswered: set[Future[Any]] = set()
@@ -67,11 +79,11 @@ class Pipeline:
         self._error: BaseException | None = None
         self.abandoned = False
         self._spent = 0.0  # by the job in hand, on its last turn
-        self._quiet = 0  # items since the last failure
+        self._quiet = 0  # items since the last version
         self._work: list[Work] = []  # for the recorder, from the slice in hand
         self.recorder = Recorder(state, observer, self._changed, self._fail)
         self.saver = Saver(state, model, self.recorder) if state else None
-        self._streams = self.recorder.streams
+        self._streams, self._items = self.recorder.streams, self.head.items
         self._thread = threading.Thread(target=self._run, name="learner", daemon=True)
         self._thread.start()
 
@@ -89,8 +101,10 @@ class Pipeline:
             batches = sum(map(len, self._lanes.values()))
             return {"batches": batches, "commits": self.recorder.backlog}
 
-    def learn(self, lane: Hashable, lines: Lines, resend: Resend | None = None) -> Future[Outcome]:
-        return self._submit(lane, self._learning(lines, resend), Need.ROOM)
+    def learn(
+        self, lane: Hashable, lines: Lines, resend: Resend | None = None, source: Origin = NOWHERE
+    ) -> Future[Outcome]:
+        return self._submit(lane, self._learning(lines, resend, source), Need.ROOM)
 
     def check(self, lane: Hashable, lines: Lines) -> Future[Outcome]:
         return self._submit(lane, self._checking(lines), Need.NOTHING)
@@ -106,6 +120,7 @@ class Pipeline:
 
         def act(model: Model) -> Step:
             step = action(model)
+            step = step._replace(events=list(step.events))  # the caller may read them too
             self._record(step, {})
             return step
 
@@ -217,31 +232,32 @@ class Pipeline:
     def _checking(self, lines: Lines) -> Generator[None, None, Outcome]:
         outcome = Outcome(list(lines.refusals))
         for parsed, following in self._slices(lines, learning=False):
-            for number, reason in zip(parsed.numbers, self.model.check(parsed.items), strict=True):
-                outcome.verdicts[number] = "rejected" if reason else "accepted"
-                if reason:
-                    outcome.reasons[number] = reason
+            verdicts = self.model.hypothesis().check(parsed.items)
+            outcome.note(parsed.numbers, verdicts, "rejected")
+            for number, verdict in zip(parsed.numbers, verdicts, strict=True):
+                if verdict is not ACCEPTED and (details := verdict.details()):
+                    outcome.details[number] = details
             outcome.refusals.extend(parsed.refusals)
             outcome.version = self.model.version
             if following is not None:
                 yield
         return outcome
 
-    def _learning(self, lines: Lines, resend: Resend | None) -> Generator[None, None, Outcome]:
+    def _learning(
+        self, lines: Lines, resend: Resend | None, source: Origin
+    ) -> Generator[None, None, Outcome]:
         outcome = Outcome(list(lines.refusals))
         reached = resend.start if resend else 0
         for (numbers, _, items, refusals), following in self._slices(lines, learning=True):
             if resend and (stored := bisect_left(numbers, self._streams.get(resend.stream, 0))):
                 outcome.verdicts.update(dict.fromkeys(numbers[:stored], "resent"))
                 numbers, items = numbers[stored:], items[stored:]
-            step = self.model.learn(items)
-            self._quiet = 0 if step.failures else self._quiet + len(items)
-            outcome.verdicts.update(dict.fromkeys(numbers, "accepted"))
-            for index, reason in step.failures.items():
-                outcome.verdicts[numbers[index]] = "failed"
-                outcome.reasons[numbers[index]] = reason
-            late = [Refusal(numbers[index], cause) for index, cause in step.refusals.items()]
-            outcome.refusals.extend(refusals + late)
+            version, refused = self.model.version, len(outcome.refusals)
+            step, verdicts = self.model.learn(items, source._replace(numbers=numbers))
+            self._quiet = self._quiet + len(items) if self.model.version == version else 0
+            outcome.note(numbers, verdicts, "failed")
+            late = outcome.refusals[refused:]
+            outcome.refusals.extend(refusals)
             streams = {}
             if resend:
                 begun, reached = reached, resend.stop if following is None else following
@@ -265,7 +281,9 @@ class Pipeline:
 
     def _record(self, step: Step, streams: Mapping[str, int]) -> None:
         model = self.model
-        self._work.append(Entry(step, model.version, model.count, model.status(), streams))
+        self._items += len(step.items)
+        head = Head(model.version, model.count, self._items, model.status())
+        self._work.append(step._replace(streams=streams, head=head))
 
     def _answer(self, future: Future[T], result: T, error: BaseException | None = None) -> None:
         with self._changed, suppress(KeyError):

@@ -5,28 +5,16 @@ on its own waits for one commit, and under load the learner never waits for any.
 """
 
 import threading
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable
 
 from streamlearn import diagnostics
 from streamlearn.store.changelog import ChangeLog
-from streamlearn.store.events import encode
-from streamlearn.store.journal import Commit, Head, Journal, JournalError, Page
-from streamlearn.store.model import Step
+from streamlearn.store.journal import Head, Journal, JournalError, Page, Step
 from streamlearn.store.state import State
 
 RETRY = 0.5  # seconds
 
-
-class Entry(NamedTuple):
-    step: Step
-    version: int  # these three are the learner's, after the step
-    sentences: int
-    status: dict[str, Any]
-    streams: Mapping[str, int]
-
-
-Work = Entry | Callable[[], object]
+Work = Step | Callable[[], object]
 
 
 class Observer:
@@ -74,7 +62,7 @@ class Recorder:
         self._thread.start()
 
     def put(self, *work: Work) -> None:
-        """Queue entries, and functions to call once all before them is durable."""
+        """Queue steps, and functions to call once all before them is durable."""
         with self._changed:
             self._queue += work
             self.backlog += len(work)
@@ -101,9 +89,9 @@ class Recorder:
                     work, self._queue = self._queue, []
                     if not self._closing:
                         self._wanted.clear()
-                self._record([entry for entry in work if isinstance(entry, Entry)])
+                self._record([step for step in work if isinstance(step, Step)])
                 for then in work:
-                    if not isinstance(then, Entry):
+                    if not isinstance(then, Step):
                         then()
                 with self._changed:
                     self.backlog -= len(work)
@@ -111,33 +99,23 @@ class Recorder:
         except BaseException as error:
             self._fail(error)
 
-    def _record(self, entries: list[Entry]) -> None:
-        if not entries:
+    def _record(self, steps: list[Step]) -> None:
+        step = Step().then(*steps)
+        if not (head := step.head):
             return
-        steps, last = [entry.step for entry in entries], entries[-1]
-        items = [item for step in steps for item in step.items]
-        commit = Commit(
-            Head(last.version, last.sentences, self.head.items + len(items), last.status),
-            items,
-            [n for step in steps for n in step.arrivals],
-            [note for step in steps for note in step.notes],
-            encode(event for step in steps for event in step.events),
-            {name: position for entry in entries for name, position in entry.streams.items()},
-        )
-        if commit.head == self.head and not (commit.notes or commit.lines or commit.streams):
+        page = Page.of(list(step.events), head.version)
+        if head == self.head and not (page or step.notes or step.entries or step.streams):
             return
         if self._journal and self._log:
-            page = self._append(self._journal, commit)
-            self._log.append(commit.lines)
-        else:
-            page = Page(0, last.version, commit.lines) if commit.lines else None
-        self.head = commit.head
-        self._observer.committed(commit.head, page)
+            page = self._append(self._journal, step, head, page)
+            self._log.append(page.lines if page else b"")
+        self.head = head
+        self._observer.committed(head, page)
 
-    def _append(self, journal: Journal, commit: Commit) -> Page | None:
+    def _append(self, journal: Journal, step: Step, head: Head, page: Page | None) -> Page | None:
         while True:
             try:
-                page = journal.append(commit)
+                page = journal.append(step, head, page)
             except JournalError as error:
                 if not self._observer.patient or self._impatient.is_set():
                     raise JournalError(

@@ -6,38 +6,59 @@ import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from time import monotonic
 from typing import Any, NamedTuple
 
+from streamlearn import diagnostics
 from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.sources import Stop
-from streamlearn.settings import Settings
-from streamlearn.store.kinds import notation, open_model
+from streamlearn.learners.base import Kind, Model
+from streamlearn.learners.registry import kind_of, new_settings
+from streamlearn.store.journal import FORMAT, Journal, Step
 from streamlearn.store.memory import spare_address_space
-from streamlearn.store.model import Model, Step
 from streamlearn.store.state import State, hold
 
 
 class Opened(NamedTuple):
-    settings: Settings
-    state: State | None
+    kind: Kind
     model: Model
+    state: State | None
+
+
+@contextmanager
+def held(given: Mapping[str, Any]) -> Iterator[State]:
+    """The state that the settings name: made if need be, locked, and in the present format."""
+    with hold(given["state"], given, new_settings) as state:
+        if state.format < FORMAT:
+            step = kind_of(state.settings).upgrade(state)
+            with Journal(state.journal_path, writer=True) as journal:
+                journal.upgrade(step)
+            state = State(state.path, given)
+            diagnostics.info(f"{state.path} is upgraded to format {FORMAT}")
+        yield state
+
+
+def load(state: State) -> Opened:
+    kind = kind_of(state.settings)
+    return Opened(kind, kind.model(state), state)
 
 
 @contextmanager
 def opened(given: Mapping[str, Any]) -> Iterator[Opened]:
     """The learner of the state that the settings name, locked; with no state, a new one."""
-    with ExitStack() as stack:
-        state = stack.enter_context(hold(given["state"], given)) if given.get("state") else None
-        settings = state.settings if state else Settings(**given)
-        yield Opened(settings, state, open_model(settings, state))
+    if given.get("state"):
+        with held(given) as state:
+            yield load(state)
+    else:
+        kind = kind_of(new_settings(given))
+        yield Opened(kind, kind.model(None), None)
 
 
 def apply_once(learner: Opened, action: Callable[[Any], Step]) -> Step:
     """Make and store one step, for a command that does without the daemon."""
-    pipeline = Pipeline(learner.model, notation(learner.settings), learner.state, Observer())
+    pipeline = Pipeline(*learner, Observer())
     try:
         return pipeline.apply(None, action, settled=True).result()
     finally:
@@ -67,7 +88,7 @@ def run(
 
     async def main() -> None:
         loop, stop = asyncio.get_running_loop(), Stop()
-        pipeline = Pipeline(learner.model, notation(learner.settings), learner.state, observer)
+        pipeline = Pipeline(*learner, observer)
         under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
         for number in [signal.SIGINT, signal.SIGTERM] + [signal.SIGHUP] * (not under_nohup):
             loop.add_signal_handler(number, on_signal, number, pipeline, stop)

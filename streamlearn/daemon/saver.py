@@ -14,9 +14,8 @@ from typing import Any
 from streamlearn import diagnostics
 from streamlearn.daemon.recorder import Recorder
 from streamlearn.daemon.schedule import Due
+from streamlearn.learners.base import Model
 from streamlearn.store import snapshots
-from streamlearn.store.kinds import kind_name
-from streamlearn.store.model import Model
 from streamlearn.store.state import State
 
 SHARE = 0.03  # of the running time
@@ -89,7 +88,7 @@ class Saver:
             wait([self._writing], LONGEST_PAUSE)  # so that there is one copy of the rules at most
         spent, settings = _stopwatch(), self._state.settings
         fields = {
-            "kind": kind_name(settings),
+            "kind": settings.input,
             "version": self._model.version,
             "settings": settings.language(),
             **self._model.snapshot(),

@@ -20,6 +20,7 @@ from streamlearn.daemon.connection import Service
 from streamlearn.daemon.followers import Changes, taken
 from streamlearn.daemon.listeners import BACKLOG, Listener, daemon_token
 from streamlearn.daemon.methods import CommonMethods
+from streamlearn.daemon.oracle_methods import OracleMethods
 from streamlearn.daemon.output import PATIENCE, WriterThread
 from streamlearn.daemon.peer import Peer
 from streamlearn.daemon.pipeline import Outcome, Pipeline
@@ -28,20 +29,10 @@ from streamlearn.daemon.sources import Batch, Stop, feed, file_batches, socket_b
 from streamlearn.store.journal import Head, Page
 from streamlearn.store.memory import memory_limit, resident_memory
 from streamlearn.store.state import State
-from streamlearn.store.status import state_status
 from streamlearn.text.files import STDIN, file_size, source_name
 
 RATE_WINDOW = 10  # seconds
 OPEN_FILES = 16  # regular files that are read at once
-
-
-def own_services(state: State, pipeline: Pipeline) -> list[Service]:
-    """What this kind of learner adds to the common methods. This is called on the event loop."""
-    if state.settings.trees:
-        from streamlearn.daemon.oracle_methods import OracleMethods
-
-        return [OracleMethods(state.settings, pipeline)]
-    return []
 
 
 class Server(Observer):
@@ -68,10 +59,11 @@ class Server(Observer):
         self._loop, self._pipeline, self._stop = asyncio.get_running_loop(), pipeline, stop
         self._loop.set_exception_handler(_report_fault)
         self._changes = Changes(self._state)
-        self._services = [
-            CommonMethods(self._state, pipeline, self._changes, self._refusals, self._status),
-            *own_services(self._state, pipeline),
+        self._services: list[Service] = [
+            CommonMethods(self._state, pipeline, self._changes, self._refusals, self._status)
         ]
+        if pipeline.kind.queries():
+            self._services.append(OracleMethods(self._settings, pipeline))
         self._clients = clients = Clients(
             self._settings, self._token, self._services, self._read_socket, self._refusals
         )
@@ -186,7 +178,7 @@ class Server(Observer):
         }
         for service in self._services:
             daemon |= service.status()
-        return {**state_status(head, self._settings), "daemon": daemon}
+        return {**self._state.status(head), "daemon": daemon}
 
 
 def _report_fault(_loop: object, context: dict[str, Any]) -> None:

@@ -17,6 +17,7 @@ from aiostream import stream
 from streamlearn.daemon.peer import Peer
 from streamlearn.daemon.pipeline import Outcome, Pipeline
 from streamlearn.errors import InputError
+from streamlearn.learners.base import Origin
 from streamlearn.protocol import Code, ProtocolError
 from streamlearn.settings import Settings
 from streamlearn.text.files import PAUSE, read_texts, source_name
@@ -58,7 +59,9 @@ async def feed(
     lane = object()
 
     async def learn(batch: Batch, *_: Batch) -> tuple[Batch, Outcome]:
-        return batch, await asyncio.wrap_future(pipeline.learn(lane, batch.lines))
+        return batch, await asyncio.wrap_future(
+            pipeline.learn(lane, batch.lines, None, Origin(batch.source))
+        )
 
     outcomes = stream.combine.amap(
         stream.iterate(batches), learn, ordered=True, task_limit=IN_FLIGHT

@@ -1,7 +1,7 @@
 """The journal: an SQLite file that is the only truth about a state.
 
-It holds each distinct item once, in order of first arrival, and the log of events. A repeat can
-never change a hypothesis, so it only moves a counter. A row holds a whole commit's worth of items
+It holds each distinct item once, in order of first arrival, and the log of events. A repeat only
+moves a counter. A row holds a whole commit's worth of items
 or events, which keeps SQL out of the cost of a sentence. docs/state.md gives the format.
 
 There is one writer, who holds the state's lock. Every other connection is read-only.
@@ -9,8 +9,10 @@ There is one writer, who holds the state's lock. Every other connection is read-
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -18,15 +20,15 @@ import msgpack
 import orjson
 
 from streamlearn.errors import StreamlearnError
-from streamlearn.store.events import Event, decode, encode
+from streamlearn.store.events import Event, decode, encode, with_quotes
+from streamlearn.wording import Facts
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION = int.from_bytes(b"SLRN")
 STREAMS_KEPT = 10_000
 
-_SCHEMA = f"""
+_FORMAT_1 = f"""
 PRAGMA application_id = {APPLICATION};
-PRAGMA user_version = {FORMAT};
 CREATE TABLE about (id TEXT NOT NULL, settings TEXT NOT NULL);
 CREATE TABLE head (version INTEGER, count INTEGER, items INTEGER, status TEXT);
 CREATE TABLE items (stop INTEGER PRIMARY KEY, arrivals BLOB NOT NULL, items BLOB NOT NULL);
@@ -35,6 +37,14 @@ CREATE INDEX events_by_version ON events (version);
 CREATE TABLE notes (id INTEGER PRIMARY KEY, topic TEXT NOT NULL, value BLOB NOT NULL);
 CREATE TABLE streams (id INTEGER PRIMARY KEY, name TEXT UNIQUE NOT NULL, position INTEGER);
 INSERT INTO head VALUES (0, 0, 0, '{{}}');
+"""
+_FORMAT_2 = """
+CREATE TABLE repeats (item INTEGER PRIMARY KEY, count INTEGER NOT NULL);
+CREATE TABLE entries (topic TEXT, key, value BLOB NOT NULL, PRIMARY KEY (topic, key));
+PRAGMA user_version = 2;
+"""
+_COUNT_REPEATS = """
+INSERT INTO repeats VALUES (?, ?) ON CONFLICT (item) DO UPDATE SET count = count + excluded.count
 """
 _FORGET_OLD_STREAMS = f"""
 DELETE FROM streams
@@ -52,7 +62,7 @@ class Head(NamedTuple):
     version: int
     sentences: int  # repeats included
     items: int  # distinct
-    status: dict[str, Any]  # what the learner last said about itself
+    status: Facts  # what the learner last said about itself
 
     def chosen(self, version: int | None) -> int:
         """That version, if there is one, and by default the last."""
@@ -61,13 +71,37 @@ class Head(NamedTuple):
         return self.version if version is None else version
 
 
-class Commit(NamedTuple):
-    head: Head
-    items: Sequence[Any]
-    arrivals: Sequence[int]
-    notes: Sequence[tuple[str, Any]]
-    lines: bytes  # encoded events
-    streams: Mapping[str, int]
+Key = int | str | bytes
+
+
+class Step(NamedTuple):
+    """What one call of a model changed. It is committed as a whole or not at all."""
+
+    items: Sequence[Any] = ()  # those seen for the first time, as values that msgpack can hold
+    arrivals: Sequence[int] = ()  # the n of each of them
+    repeats: Mapping[int, int] = {}  # by an item's number, how many more times it came
+    notes: Sequence[tuple[str, Any]] = ()  # (topic, value), to be kept for good and in order
+    entries: Mapping[tuple[str, Key], Any] = {}  # by topic and key; None removes one
+    events: Iterable[Event] = ()  # may be lazy, and is then run on another thread
+    # The pipeline adds these two.
+    streams: Mapping[str, int] = {}
+    head: Head | None = None
+
+    def then(self, *later: "Step") -> "Step":
+        """These steps as one."""
+        steps, repeats = (self, *later), Counter[int]()
+        for step in steps:
+            repeats.update(step.repeats)
+        return Step(
+            [item for step in steps for item in step.items],
+            [n for step in steps for n in step.arrivals],
+            repeats,
+            [note for step in steps for note in step.notes],
+            {key: value for step in steps for key, value in step.entries.items()},
+            chain.from_iterable([step.events for step in steps]),
+            {name: place for step in steps for name, place in step.streams.items()},
+            next((step.head for step in reversed(steps) if step.head), None),
+        )
 
 
 class Page(NamedTuple):
@@ -75,19 +109,27 @@ class Page(NamedTuple):
 
     id: int
     version: int  # the last that it speaks of
-    lines: bytes
+    lines: bytes  # as they are stored
+    heard: bytes  # as listeners get them: with quotes, if the page has just been written
+
+    @classmethod
+    def of(cls, events: Sequence[Event], version: int) -> "Page | None":
+        lines = encode(events)
+        return cls(0, version, lines, with_quotes(lines, events)) if lines else None
 
     def after(self, version: int) -> bytes:
-        """Its lines for the versions after `version`."""
+        """What listeners get of the versions after `version`."""
         if self.version <= version:
             return b""
-        if orjson.loads(self.lines[: self.lines.index(b"\n")])["version"] > version:
-            return self.lines
-        return encode(event for event in decode(self.lines) if event["version"] > version)
+        if orjson.loads(self.heard[: self.heard.index(b"\n")])["version"] > version:
+            return self.heard
+        return encode(event for event in decode(self.heard) if event["version"] > version)
 
 
 class Journal:
     """A connection, for one thread at a time."""
+
+    format: int
 
     def __init__(self, path: Path, *, writer: bool = False) -> None:
         self.path = path
@@ -111,7 +153,8 @@ class Journal:
     def create(path: Path, settings: Mapping[str, Any]) -> None:
         """Fill the empty file `path`."""
         with closing(_connect(path, "mode=rw")) as db:
-            db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;" + _SCHEMA)
+            db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
+            db.executescript(_FORMAT_1 + _FORMAT_2)
             about = os.urandom(8).hex(), orjson.dumps(settings).decode()
             db.execute("INSERT INTO about VALUES (?, ?)", about)
             db.execute("PRAGMA journal_mode = WAL")
@@ -128,19 +171,32 @@ class Journal:
     def about(self) -> tuple[str, dict[str, Any]]:
         """The state's random name, and the settings that it remembers."""
         [(name, settings)] = self._select("SELECT id, settings FROM about")
-        return name, orjson.loads(settings)
+        remembered = orjson.loads(settings)
+        return name, remembered if "learner" in remembered else _of_format_1(remembered)
 
     def head(self) -> Head:
         [(version, count, items, status)] = self._select("SELECT * FROM head")
         return Head(version, count, items, orjson.loads(status))
 
-    def items(self, start: int, stop: int) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    def items(
+        self, start: int = 0, stop: int | None = None
+    ) -> Iterator[tuple[int, tuple[Any, ...]]]:
         """The items numbered from `start` up to `stop`, in runs, each with its first number."""
         return self._runs("items", start, stop)
 
-    def arrivals(self, stop: int) -> list[int]:
+    def arrivals(self, stop: int | None = None) -> list[int]:
         """The n at which each of the first `stop` items first came."""
         return [n for _, run in self._runs("arrivals", 0, stop) for n in run]
+
+    def repeats(self) -> dict[int, int]:
+        """For each item that has come again, by its number, how many times it has."""
+        return dict(self._select("SELECT item, count FROM repeats")) if self.format > 1 else {}
+
+    def entries(self, topic: str) -> Iterator[tuple[Any, Any]]:
+        """The keys of a topic, in order, each with its last value."""
+        query = "SELECT key, value FROM entries WHERE topic = ? ORDER BY key"
+        for key, value in self._select(query, topic) if self.format > 1 else ():
+            yield key, self._unpack(value)
 
     def notes(self, topic: str | None = None) -> Iterator[tuple[str, Any]]:
         """The notes of one topic or of all, in order."""
@@ -161,7 +217,7 @@ class Journal:
         """The pages with a greater id. A slow reader holds no transaction open between them."""
         query = "SELECT id, version, lines FROM events WHERE id > ? ORDER BY id LIMIT 1"
         while rows := list(self._select(query, after)):
-            page = Page(*rows[0])
+            page = Page(*rows[0], rows[0][-1])  # type: ignore[call-arg]
             yield page
             after = page.id
 
@@ -170,42 +226,61 @@ class Journal:
         for page in self.pages(self.page_before(since)):
             yield page.after(since)
 
-    def events(self, since: int = 0) -> Iterator[Event]:
+    def events(self, since: int = 0) -> Iterator[Facts]:
         for lines in self.lines(since):
             yield from decode(lines)
 
-    def hypothesis(self, version: int) -> Event:
+    def hypothesis(self, version: int) -> Facts:
         """The event that announced a version."""
         for event in self.events(version - 1):
             if event["event"] == "hypothesis" and event["version"] == version:
                 return event
         raise StreamlearnError(f"there is no version {version}; the last is {self.head().version}")
 
-    def append(self, commit: Commit) -> Page | None:
-        """Make all of it durable, or none. Returns the page of its events, if it has any."""
-        db, head, page = self._db, commit.head, None
-        with self._explained("write"), db:
+    def append(self, step: Step, head: Head, page: Page | None) -> Page | None:
+        """Make a step and the page of its events durable, or none of it. Numbers the page."""
+        with self._explained("write"), self._db as db:
             db.execute("BEGIN IMMEDIATE")
-            db.execute(
-                "UPDATE head SET version = ?, count = ?, items = ?, status = ?",
-                (head.version, head.sentences, head.items, orjson.dumps(head.status).decode()),
-            )
-            if commit.items:
-                row = head.items, msgpack.packb(commit.arrivals), msgpack.packb(commit.items)
-                db.execute("INSERT INTO items VALUES (?, ?, ?)", row)
-            for topic, value in commit.notes:
-                db.execute("INSERT INTO notes VALUES (NULL, ?, ?)", (topic, msgpack.packb(value)))
-            if commit.lines:
-                added = db.execute(
-                    "INSERT INTO events VALUES (NULL, ?, ?)", (head.version, commit.lines)
-                )
-                page = Page(added.lastrowid or 0, head.version, commit.lines)
-            if commit.streams:
-                db.executemany("REPLACE INTO streams VALUES (NULL, ?, ?)", commit.streams.items())
-                db.execute(_FORGET_OLD_STREAMS)
+            return self._write(step, head, page)
+
+    def upgrade(self, step: Step, **changed: Any) -> None:
+        """Change the format and any remembered settings, and store a step, in one transaction."""
+        head, settings = step.head or self.head(), self.about()[1] | changed
+        with self._explained("upgrade"), self._db as db:
+            db.executescript("BEGIN IMMEDIATE;" + _FORMAT_2)
+            db.execute("UPDATE about SET settings = ?", [orjson.dumps(settings).decode()])
+            self._write(step, head, Page.of(list(step.events), head.version))
+        self.format = FORMAT
+
+    def _write(self, step: Step, head: Head, page: Page | None) -> Page | None:
+        db, pack = self._db, msgpack.Packer().pack
+        db.execute(
+            "UPDATE head SET version = ?, count = ?, items = ?, status = ?",
+            (head.version, head.sentences, head.items, orjson.dumps(head.status).decode()),
+        )
+        if step.items:
+            row = head.items, pack(step.arrivals), pack(step.items)
+            db.execute("INSERT INTO items VALUES (?, ?, ?)", row)
+        db.executemany(_COUNT_REPEATS, step.repeats.items())
+        for topic, value in step.notes:
+            db.execute("INSERT INTO notes VALUES (NULL, ?, ?)", (topic, pack(value)))
+        for key, value in step.entries.items():
+            if value is None:
+                db.execute("DELETE FROM entries WHERE topic = ? AND key = ?", key)
+            else:
+                db.execute("REPLACE INTO entries VALUES (?, ?, ?)", (*key, pack(value)))
+        if step.streams:
+            db.executemany("REPLACE INTO streams VALUES (NULL, ?, ?)", step.streams.items())
+            db.execute(_FORGET_OLD_STREAMS)
+        if page:
+            added = db.execute("INSERT INTO events VALUES (NULL, ?, ?)", (page.version, page.lines))
+            page = page._replace(id=added.lastrowid or 0)
         return page
 
-    def _runs(self, column: str, start: int, stop: int) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    def _runs(
+        self, column: str, start: int, stop: int | None
+    ) -> Iterator[tuple[int, tuple[Any, ...]]]:
+        stop = self.head().items if stop is None else stop
         query = f"SELECT stop, {column} FROM items WHERE stop > ? ORDER BY stop LIMIT 1"
         while start < stop:
             rows = list(self._select(query, start))
@@ -236,9 +311,10 @@ class Journal:
     def _check_format(self, db: sqlite3.Connection) -> None:
         if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION:
             raise JournalError(f"{self.path} is not a streamlearn journal")
-        if (found := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+        self.format = db.execute("PRAGMA user_version").fetchone()[0]
+        if self.format > FORMAT:
             raise JournalError(
-                f"{self.path.parent} has state format {found}, and this release reads up to"
+                f"{self.path.parent} has state format {self.format}, and this release reads up to"
                 f" {FORMAT}; it needs a newer streamlearn, and was left untouched"
             )
 
@@ -251,6 +327,13 @@ class Journal:
             if cause == "disk I/O error":  # SQLite has a word for a full disk only in some places
                 cause += " (the disk may be full, or a quota reached)"
             raise JournalError(f"cannot {verb} {self.path}: {cause}") from error
+
+
+def _of_format_1(settings: Facts) -> Facts:
+    """The remembered settings with the learner's name, which that format did not store."""
+    chosen = {"trees": "table", "open_classes": "templates", "caution": "cautious"}
+    name = next((name for key, name in chosen.items() if settings.get(key)), "substitution")
+    return {"learner": name, **settings}
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:

@@ -4,7 +4,7 @@ import fcntl
 import os
 import shlex
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,8 @@ from typing import Any
 from streamlearn.errors import StreamlearnError
 from streamlearn.settings import Conflict, Settings, recall
 from streamlearn.store.atomic import PARTIAL, private, replacing, sync_folder
-from streamlearn.store.journal import Journal
+from streamlearn.store.journal import Head, Journal
+from streamlearn.wording import Facts
 
 JOURNAL = "journal.sqlite"
 LOCK = "lock"
@@ -39,6 +40,7 @@ class State:
             )
         with self.journal() as journal:
             self.id, remembered = journal.about()
+            self.format = journal.format
             try:
                 self.settings = recall({**(given or {}), "state": str(path)}, remembered)
             except Conflict as error:
@@ -56,6 +58,11 @@ class State:
         with self.journal() as journal:
             return journal.head().chosen(version)
 
+    def status(self, head: Head) -> Facts:
+        """What `status` says of any state, with or without a daemon."""
+        counts = {"version": head.version, "sentences": head.sentences, "kind": self.settings.input}
+        return {**counts, **head.status, "settings": self.settings.language()}
+
 
 def state_flag(path: str | Path) -> str:
     """For a command in a message, which people will paste."""
@@ -63,13 +70,15 @@ def state_flag(path: str | Path) -> str:
 
 
 @contextmanager
-def hold(path: str | Path, given: Mapping[str, Any]) -> Iterator[State]:
-    """Be the one writer of a state, making it first if there is none."""
+def hold(
+    path: str | Path, given: Mapping[str, Any], new: Callable[[Mapping[str, Any]], Settings]
+) -> Iterator[State]:
+    """Be the one writer of a state. If there is none, it is made with `new(given)`."""
     path = Path(path)
     if (path / JOURNAL).exists():
         State(path, given)  # one that we refuse must stay untouched
     else:
-        _check(Settings(**given))
+        new(given)
         _make_folder(path)
     with open(private(str(path / LOCK), os.O_RDWR | os.O_CREAT)) as lock:
         try:
@@ -84,15 +93,8 @@ def hold(path: str | Path, given: Mapping[str, Any]) -> Iterator[State]:
         for litter in (*path.glob(f".*{PARTIAL}*"), *path.glob(f"snapshots/.*{PARTIAL}")):
             litter.unlink()
         if not (path / JOURNAL).exists():
-            _make_journal(path, Settings(**given))
+            _make_journal(path, new(given))
         yield State(path, given)
-
-
-def _check(settings: Settings) -> None:
-    """A state that remembered a bad pattern could never be used."""
-    from streamlearn.text.notation import sentence_notation
-
-    sentence_notation(settings)
 
 
 def _make_folder(path: Path) -> None:

@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
+from streamlearn.learners.base import NOWHERE
 from streamlearn.store.state import State
-from streamlearn.store.trees import Reply
 from streamlearn.trees.ldg import Recogniser
 from tests.store.session import session
 
@@ -17,7 +17,7 @@ def writing(path, **settings):
 
 def learned(path, stream, forget=(), **settings):
     with writing(path, **settings) as (_, apply):
-        apply(lambda model: model.learn(stream))
+        apply(lambda model: model.learn(stream, NOWHERE)[0])
         if forget:
             apply(lambda model: model.forget(forget))
     return State(path)
@@ -29,10 +29,10 @@ def taught(path, grammar, sample):
 
     def answer(model):
         trees = {node: model.learner.forest.tree(node) for node in model.learner.questions}
-        return model.answer("", [Reply(node, tree, accepts(tree)) for node, tree in trees.items()])
+        return model.answer("", [(node, tree, accepts(tree)) for node, tree in trees.items()])
 
     with writing(path, trees=True) as (model, apply):
-        for step in (lambda model: model.learn(sample), lambda model: model.finish()):
+        for step in (lambda model: model.learn(sample, NOWHERE)[0], lambda model: model.finish()):
             apply(step)
             while model.learner.questions:
                 apply(answer)

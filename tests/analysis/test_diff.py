@@ -4,9 +4,8 @@ from itertools import pairwise
 import pytest
 
 from streamlearn.analysis.diff import diff
-from streamlearn.analysis.subject import Subject
-from streamlearn.analysis.why_trees import TreeSubject
 from streamlearn.grammar.export.plain import spellings
+from streamlearn.learners.registry import open_hypothesis
 from tests.analysis.states import learned, taught
 from tests.languages import requests
 from tests.learners.dependency.paper import EXAMPLE_5, SAMPLE_5, grammar, sample, tree
@@ -23,6 +22,10 @@ def assert_leads(old, changes, new):
     assert renamed - set(changes["removed"]) | set(changes["added"]) == set(map(" ".join, new))
 
 
+def compared(state, first, second, most):
+    return diff(*(open_hypothesis(state, version).side() for version in (first, second)), most)
+
+
 def rules_of(subject):
     reduced = subject.learner.grammar()
     spell = spellings(reduced).get
@@ -37,12 +40,12 @@ def test_against_the_plain_grammars(tmp_path, k, l):
         state = learned(
             tmp_path / str(seed), stream, [rng.choice(stream)], tokens="chars", k=k, l=l
         )
-        last = Subject(state).version
+        last = open_hypothesis(state).version
         for versions in (last - 1, last), sorted(rng.sample(range(last + 1), 2)):
-            facts = diff(state, *versions, None)
-            subjects = [Subject(state, version) for version in versions]
+            facts = compared(state, *versions, None)
+            subjects = [open_hypothesis(state, version) for version in versions]
             assert_leads(rules_of(subjects[0]), facts["rules"], rules_of(subjects[1]))
-            old, new = (PlainGrammar(subject.sentences(), k, l) for subject in subjects)
+            old, new = (PlainGrammar(subject.explainer.sentences(), k, l) for subject in subjects)
             for name, regrouped, wide, narrow in (
                 ("now_accepted", "merged", new, old),
                 ("now_rejected", "split", old, new),
@@ -64,8 +67,8 @@ def test_against_the_plain_grammars(tmp_path, k, l):
 
 def test_the_cautious_learner_both_gains_and_loses(tmp_path):
     state = learned(tmp_path / "state", requests(200, names=12), caution=3)
-    old, new = Subject(state, 6), Subject(state)
-    facts = diff(state, 6, None, 5)
+    old, new = open_hypothesis(state, 6), open_hypothesis(state)
+    facts = compared(state, 6, None, 5)
     for name, verdicts in ("now_accepted", [False, True]), ("now_rejected", [True, False]):
         for one in facts[name]:
             assert [
@@ -78,12 +81,14 @@ def test_the_cautious_learner_both_gains_and_loses(tmp_path):
 def test_trees(tmp_path, seed):
     case = small_case(seed) if seed else (grammar(EXAMPLE_5), sample(*SAMPLE_5))
     state = taught(tmp_path / "state", *case)
-    subjects = [TreeSubject(state, v) for v in range(min(TreeSubject(state).version, 8) + 1)]
+    subjects = [
+        open_hypothesis(state, v) for v in range(min(open_hypothesis(state).version, 8) + 1)
+    ]
     for old, new in pairwise(subjects):
-        facts = diff(state, old.version, new.version, None)
+        facts = compared(state, old.version, new.version, None)
         before, after = ([line.split() for line in one.spelled.values()] for one in (old, new))
         assert_leads(before, facts["rules"], after)
         for name, verdicts in ("now_accepted", [False, True]), ("now_rejected", [True, False]):
             for one in facts[name]:
-                assert [s.hypothesis.accepts(tree(one["tree"])) for s in (old, new)] == verdicts
+                assert [s.accepts(tree(one["tree"])) for s in (old, new)] == verdicts
         assert facts["now_accepted"] or facts["now_rejected"] or before == after

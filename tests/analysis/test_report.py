@@ -3,6 +3,7 @@
 import pytest
 
 from streamlearn.analysis.report import gather, history, report
+from streamlearn.learners.registry import open_hypothesis
 from tests.analysis.states import learned, taught
 from tests.browser import CHROMIUM, chromium, opened
 from tests.languages import orders, requests
@@ -33,7 +34,9 @@ def browser():
 @pytest.fixture
 def show(browser, tmp_path):
     def page(state, version=None, **more):
-        (tmp_path / "report.html").write_text(report(state, version), "utf-8")
+        (tmp_path / "report.html").write_text(
+            report(open_hypothesis(state, version), version is None), "utf-8"
+        )
         return opened(browser, tmp_path / "report.html", **more)
 
     return page
@@ -54,7 +57,7 @@ def chart(facts, title):
 @pytest.mark.parametrize("seed", range(10))
 def test_growth_and_evidence_are_those_of_the_plain_graph(tmp_path, seed):
     stream, k = random_stream(seed), seed % 2
-    facts = gather(learned(tmp_path / "state", stream, tokens="chars", k=k))
+    facts = gather(open_hypothesis(learned(tmp_path / "state", stream, tokens="chars", k=k)))
     growth, last = chart(facts, "Largest class"), facts["timeline"]["rows"][-1]["n"]
     for n in range(1, last + 1):
         largest = max(map(len, PlainGrammar(stream[:n], k).component.values()))
@@ -70,7 +73,7 @@ def test_growth_and_evidence_are_those_of_the_plain_graph(tmp_path, seed):
 def test_a_long_history_is_thinned(tmp_path, monkeypatch):
     monkeypatch.setattr(history, "VERSIONS", 4)
     monkeypatch.setattr(history, "POINTS", 5)
-    facts = gather(learned(tmp_path / "state", [(f"w{n}",) for n in range(40)]))
+    facts = gather(open_hypothesis(learned(tmp_path / "state", [(f"w{n}",) for n in range(40)])))
     assert [row["version"] for row in facts["timeline"]["rows"]] == [1, 2, 39, 40]
     curve = chart(facts, "Learning curve")
     assert len(curve) <= 7 and (curve[0], curve[-1]) == ((0, 0), (40, 40))

@@ -2,8 +2,8 @@
 
 import nltk
 
+from streamlearn.analysis.near_misses import near_misses
 from streamlearn.learners.library import Learner
-from streamlearn.learners.sentences.near_misses import near_misses
 from tests.harness import run
 from tests.languages import lines, requests
 

@@ -2,18 +2,18 @@
 
 import pytest
 
-from streamlearn.analysis import why_trees
-from streamlearn.analysis.subject import Subject
-from streamlearn.analysis.why import why, why_alike
-from streamlearn.cli.reasons import Teller
+from streamlearn.cli import why
+from streamlearn.learners.registry import open_hypothesis
+from streamlearn.trees.tree import Example
 from tests.analysis.states import learned, taught
 from tests.harness import run
 from tests.languages import requests
 from tests.learners.dependency.paper import EXAMPLE_5, SAMPLE_5, grammar, sample, tree
 
 
-def told(facts, separator=" ", full=False):
-    return "\n".join(Teller(separator, full).tell(facts))
+def told(hypothesis, *items, full=False):
+    facts = hypothesis.why_alike(*items) if items[1:] else hypothesis.why(*items)
+    return "\n".join(why.told(hypothesis, facts, full))
 
 
 def test_beside_a_daemon_and_of_an_earlier_version(serve, state):
@@ -45,32 +45,33 @@ def test_mistakes(state, arguments, message):
 
 def test_a_long_chain_is_shown_by_its_ends(state):
     lines = [f"x{n} w{n + step} y{n}" for n in range(7) for step in (0, 1)]
-    facts = why_alike(Subject(learned(state, [tuple(s.split()) for s in lines])), ("w0",), ("w7",))
-    assert told(facts).count("┌") == 3 and "… 4 more pairs" in told(facts)
-    assert told(facts, full=True).count("┌") == 7
+    subject = open_hypothesis(learned(state, [tuple(s.split()) for s in lines]))
+    text = told(subject, ("w0",), ("w7",))
+    assert text.count("┌") == 3 and "… 4 more pairs" in text
+    assert told(subject, ("w0",), ("w7",), full=True).count("┌") == 7
 
 
 def test_the_mark_stays_under_its_token_in_a_long_line(state):
-    subject = Subject(learned(state, [tuple("c"), tuple("acb")], tokens="chars"))
-    excerpt, mark = told(why(subject, tuple("a" * 200 + "cc" + "b" * 200)), "").split("\n")[1:3]
+    subject = open_hypothesis(learned(state, [tuple("c"), tuple("acb")], tokens="chars"))
+    excerpt, mark = told(subject, tuple("a" * 200 + "cc" + "b" * 200)).split("\n")[1:3]
     assert len(excerpt) < 100 and mark.index("^") == excerpt.rindex("c")
 
 
 def test_marks_stay_hidden(state):
-    subject = Subject(learned(state, [("stop",), ("go",), ("go", "stop")], k=1))
-    text = told(why(subject, ("go", "go", "stop"))) + told(why_alike(subject, ("stop",), ("go",)))
+    subject = open_hypothesis(learned(state, [("stop",), ("go",), ("go", "stop")], k=1))
+    text = told(subject, ("go", "go", "stop")) + told(subject, ("stop",), ("go",))
     assert "\0" not in text and "But they are at the start:" in text
 
 
 def test_the_cautious_learner_for_people(state):
-    subject = Subject(learned(state, requests(300, names=12), caution=3))
-    assert "✗ the + the" in told(why(subject, ("move1", "the", "the", "box1")))
-    assert 'both follow "the"' in told(why_alike(subject, ("box1",), ("box2",)))
+    subject = open_hypothesis(learned(state, requests(300, names=12), caution=3))
+    assert "✗ the + the" in told(subject, ("move1", "the", "the", "box1"))
+    assert 'both follow "the"' in told(subject, ("box1",), ("box2",))
 
 
 def test_trees_for_people(state):
-    subject = why_trees.TreeSubject(taught(state, grammar(EXAMPLE_5), sample(*SAMPLE_5)))
-    assert "b [d [#]]" in told(why_trees.why_alike(subject, tree("e"), tree("f")))
+    subject = open_hypothesis(taught(state, grammar(EXAMPLE_5), sample(*SAMPLE_5)))
+    assert "b [d [#]]" in told(subject, Example(tree("e")), Example(tree("f")))
     out = run("why", "--state", state, input=["a [d [f]]", "b [d [f]]"]).out
     assert "accepted  a [d [f]]" in out and "Word 1 needs a rule" in out
     assert run("report", "--state", state, "--version", 0).err == ""

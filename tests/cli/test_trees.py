@@ -13,8 +13,9 @@ import lark
 import pytest
 
 from streamlearn.cli import oracle
+from streamlearn.learners.registry import open_hypothesis
 from streamlearn.protocol import ProtocolError
-from streamlearn.store.dialogue import answers, open_hypothesis
+from streamlearn.store.answers import answers
 from streamlearn.store.state import State
 from streamlearn.text import brackets, conllu, ldg
 from streamlearn.trees.ldg import Recogniser, difference
@@ -48,7 +49,7 @@ def python(*arguments):
 
 
 def learned(state):
-    return open_hypothesis(State(state)).grammar()
+    return open_hypothesis(State(state)).dependencies
 
 
 def status(state):
@@ -57,7 +58,7 @@ def status(state):
 
 def stored(state):
     with State(state).journal() as journal:
-        return {answer.tree: answer.member for answer in answers(journal)}
+        return {Tree(*answer.query): answer.member for answer in answers(journal)}
 
 
 def tree_of(query):
@@ -234,7 +235,7 @@ def test_timeouts_contradictions_and_wrong_calls(serve):
             other.call("correct", query["words"], query["heads"], False)
     until(lambda: len([event for event in daemon.printed if event["event"] == "contradiction"]) > 1)
     first, second = (event["message"] for event in daemon.printed if "message" in event)
-    assert "first answer stands" in first and "the tree stands" in second
+    assert "first answer stands" in first and "the input stands" in second
     daemon.stop()
 
 
@@ -278,8 +279,8 @@ def test_a_treebank_answers_by_its_relations(state, file):
     ("flags", "message"),
     [
         ((), "plain sentence"),
-        (("-k", 1), "for sentences"),
-        (("--batch",), "for sentences"),
+        (("-k", 1), "not for the table learner"),
+        (("--batch",), "not for the table learner"),
     ],
 )
 def test_what_is_for_sentences_is_refused(flags, message):

@@ -1,6 +1,6 @@
 import pytest
 
-from streamlearn.analysis import tune
+from streamlearn import tuning as tune
 from streamlearn.settings import Settings
 from tests.harness import run
 from tests.languages import lines, orders, palindromes, requests

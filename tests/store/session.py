@@ -4,8 +4,9 @@ from contextlib import contextmanager
 
 from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.recorder import Observer
-from streamlearn.store.kinds import notation, open_model
-from streamlearn.store.state import hold
+from streamlearn.daemon.running import opened
+from streamlearn.learners.registry import kind_of
+from streamlearn.learners.sentences.versions import rebuild
 
 
 class Session:
@@ -16,6 +17,9 @@ class Session:
         texts = [" ".join(sentence) for sentence in sentences]
         lines = self.pipeline.notation.receive(texts, resend.start if resend else 0, 1000)
         return self.pipeline.learn(None, lines, resend).result()
+
+    def check(self, sentences):
+        return [verdict.reason for verdict in self.model.hypothesis().check(sentences)]
 
     def batch(self, sentences):
         self.model.start_batch()
@@ -28,10 +32,13 @@ class Session:
 
 @contextmanager
 def session(path, **given):
-    with hold(path, given) as state:
-        settings = state.settings
-        pipeline = Pipeline(open_model(settings, state), notation(settings), state, Observer())
+    with opened({**given, "state": str(path)}) as learner:
+        pipeline = Pipeline(*learner, Observer())
         try:
             yield Session(pipeline)
         finally:
             pipeline.close()
+
+
+def open_learner(state, version=None):
+    return rebuild(kind_of(state.settings), state, version).learner

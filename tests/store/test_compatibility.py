@@ -12,10 +12,9 @@ import pytest
 from streamlearn.daemon.pipeline import Resend
 from streamlearn.store import snapshots
 from streamlearn.store.state import State
-from streamlearn.store.versions import open_learner
 from tests.harness import objects
 from tests.reference import PlainGrammar
-from tests.store.session import session
+from tests.store.session import open_learner, session
 
 SENTENCES = [
     "the man died",
@@ -58,5 +57,5 @@ def test_it_goes_on_learning(old):
         night = run.learn([*map(str.split, SENTENCES[5:7]), ["OOPS"]], Resend("night", 0, 3))
         assert night.verdicts == {0: "resent", 1: "resent", 2: "failed"}
         run.forget(("the", "man", "died"))
-        assert run.model.check([("oops",)]) == [None]
+        assert run.check([("oops",)]) == [None]
         assert (run.model.version, run.model.count) == (len(SAMPLES) + 1, len(SENTENCES) + 1)

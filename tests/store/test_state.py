@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from streamlearn.errors import StreamlearnError
+from streamlearn.learners.registry import new_settings
 from streamlearn.store.state import State, StateInUse, hold
 from tests.harness import objects, run
 from tests.store.session import session
@@ -15,7 +16,11 @@ def contents(folder):
 
 
 def test_there_is_one_writer(state):
-    with session(state), pytest.raises(StateInUse, match=r"process \d+"), hold(state, {}):
+    with (
+        session(state),
+        pytest.raises(StateInUse, match=r"process \d+"),
+        hold(state, {}, new_settings),
+    ):
         pass
 
 
@@ -33,7 +38,7 @@ def test_a_newer_format_is_refused_untouched(command, state):
     with session(state) as older:
         older.learn("a")
     with closing(sqlite3.connect(state / "journal.sqlite")) as journal:
-        journal.execute("PRAGMA user_version = 2")
+        journal.execute("PRAGMA user_version = 99")
     before = contents(state)
     assert "needs a newer streamlearn" in run(command, "--state", state, input="a", code=2).err
     assert contents(state) == before
@@ -58,7 +63,7 @@ def test_a_folder_of_other_files_is_left_alone(state):
     state.mkdir()
     (state / "token").write_text("mine")
     before = contents(state)
-    with pytest.raises(StreamlearnError, match="holds other files"), hold(state, {}):
+    with pytest.raises(StreamlearnError, match="holds other files"), hold(state, {}, new_settings):
         pass
     assert contents(state) == before
 

@@ -8,37 +8,45 @@ from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
 from string import Template
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from streamlearn import __version__
 from streamlearn.analysis.report import history
-from streamlearn.analysis.subject import Facts
 from streamlearn.settings import DEFAULTS, flag
 from streamlearn.store.state import State
 from streamlearn.text.escape import escape
+from streamlearn.wording import Facts
+
+if TYPE_CHECKING:
+    from streamlearn.learners.base import Hypothesis
 
 SCRIPTS = ("dom.js", "charts.js", "drawings.js", "page.js")
 
 
-def report(state: State, version: int | None = None) -> str:
-    return _page(gather(state, version))
+def report(hypothesis: "Hypothesis", last: bool = True) -> str:
+    """`last`: whether the input that came after this version counts too."""
+    return _page(gather(hypothesis, last))
 
 
-def gather(state: State, version: int | None = None) -> Facts:
-    past = history.History(state, state.chosen_version(version), last=version is None)
-    if state.settings.trees:
-        from streamlearn.analysis.report.trees import sections
-    else:
-        from streamlearn.analysis.report.sentences import sections
+def gather(hypothesis: "Hypothesis", last: bool = True) -> Facts:
+    state = hypothesis.state
+    past = history.History(state, hypothesis.version, last)
+    counts = {"sentences": past.count, "distinct": len(past.arrivals), "versions": past.version}
     return {
         "name": state.path.resolve().name,
         "release": __version__,
         "version": past.version,
         "flags": _flags(state),
+        "separator": hypothesis.separator,
         "timeline": past.timeline(),
-        **sections(state, past),
+        "tiles": history.tiles(**counts),
+        "notices": [],
+        "charts": [past.versions(), past.accepted()],
+        "classes": {"count": 0, "unit": "", "rows": []},
+        "drawings": [],
+        **hypothesis.sections(past),
     }
 
 
@@ -46,7 +54,7 @@ def _flags(state: State) -> list[str]:
     """The settings of the language that are not the default."""
     flags = []
     for name, value in state.settings.language().items():
-        if value and value != getattr(DEFAULTS, name):
+        if name != "learner" and value and value != getattr(DEFAULTS, name):
             shown = f"×{len(value)}" if isinstance(value, tuple | list) else str(value)
             flags.append(flag(name) if value is True else f"{flag(name)} {shown}")
     return flags

@@ -1,10 +1,10 @@
-"""The log of a learner of either kind, as a timeline and as curves."""
+"""The log of any learner, as a timeline and as curves."""
 
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from streamlearn.analysis.subject import Facts
 from streamlearn.store.state import State
+from streamlearn.wording import Facts
 
 VERSIONS = 10_000  # in the timeline: the first half and the last half of so many
 POINTS = 500  # of a curve

@@ -1,1 +1,1 @@
-"""What the learners of sentences share: their changes, their batches and their API."""
+"""What the learners of sentences share: their library interface, storing, and explaining."""

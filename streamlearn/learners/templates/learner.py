@@ -2,7 +2,7 @@
 
 Its language is the union of the two. Each new sentence is evidence for the templates, and goes on
 to the substitution graph only if no template took it. So a million names in one slot cost no more
-than their text, where the graph would hold every phrase around each. A `spare` learner also keeps
+than their text, where the graph would hold every phrase around each. A log also keeps
 from the graph each sentence that is a template by its own masks: behind one header all the messages
 of a log are substitutable, which makes a huge grammar and says nothing.
 
@@ -14,49 +14,74 @@ fold: templates made since the last one are not yet published.
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
-from threading import RLock
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgpack
 
 from streamlearn.grammar.table import Phrase
-from streamlearn.learners.library import Learner
-from streamlearn.learners.sentences.changes import Change, Lesson, Merge, Reason
-from streamlearn.learners.substitution.evidence import Substitution
+from streamlearn.learners.sentences.changes import Change, Lesson, Reason
+from streamlearn.learners.sentences.learner import SentenceLearner
+from streamlearn.learners.templates.looks import log_looks, plain_looks
 from streamlearn.learners.templates.slots import Slots
+from streamlearn.learners.templates.templates import Templates
 
 if TYPE_CHECKING:
     from streamlearn.grammar.cfg import Grammar
-    from streamlearn.learners.substitution.engine.native import GraphView
 
-PART = "open classes 2"  # its name in a dump
+PART = "templates"  # its name in a dump
 BYTES_PER_SENTENCE = 200  # beside its text, for the memory limit
 
 _text = "\0".join  # no token holds NUL
 
 
-class OpenLearner(Learner):
-    """Takes over `learner`, which is new or was loaded from `dump`. `slots` must be new.
+class Opening(NamedTuple):
+    """How slots open."""
 
-    Through `super()` it is the learner of the graph, which knows only the graph's own sentences.
-    """
+    word: str  # a regular expression for the tokens that are not punctuation
+    placeholders: tuple[str, ...]
+    enough: int  # different words
+    log: bool
 
-    def __init__(
-        self, learner: Learner, slots: Slots, spare: bool, dump: Mapping[str, memoryview] | None
-    ) -> None:
-        vars(self).update(vars(learner))
-        self.templates, self._slots, self._spare = slots.templates, slots, spare
-        self._own_turn = RLock()
+
+def _of_inner(name: str) -> Any:
+    """An attribute that is the wrapped learner's."""
+    return property(attrgetter(f"inner.{name}"), lambda self, new: setattr(self.inner, name, new))
+
+
+class TemplateLearner:
+    """Wraps a new learner, which gets only the sentences that no template takes."""
+
+    version: int = _of_inner("version")
+    count: int = _of_inner("count")
+    work_limit: int = _of_inner("work_limit")
+    fold_cost: int = _of_inner("fold_cost")
+
+    def __init__(self, inner: SentenceLearner, opening: Opening) -> None:
+        self.inner, self.k, self.l, self._opening = inner, inner.k, inner.l, opening
+        self.templates = Templates(opening.word, opening.placeholders)
+        self._slots = Slots(
+            self.templates, opening.enough, log_looks if opening.log else plain_looks
+        )
+        self.passed_on: list[int] = []  # the number of each of the inner learner's sentences
         self._texts: list[str] = []
-        self._in_graph: list[int] = []  # the number of each of the graph's sentences
+        self._numbers: dict[str, int] = {}
         self._telling: list[int] = []  # those that taught the slots anything
         self._known: set[str] = set()  # the tokens of those that no template took
-        self._folded = 0
-        if dump is not None:
-            if PART not in dump:
-                raise ValueError("the dump has another layout")
-            self._texts, self._in_graph, self._telling, self._folded = msgpack.unpackb(dump[PART])
+        self._folded = self._characters = 0
+
+    @classmethod
+    def load(
+        cls,
+        parts: Mapping[str, memoryview],
+        load_inner: Callable[[Mapping[str, memoryview]], SentenceLearner],
+    ) -> TemplateLearner:
+        if PART not in parts:
+            raise ValueError("the dump has another layout")
+        opening, *saved = msgpack.unpackb(parts[PART])
+        self = cls(load_inner(parts), Opening(*opening))
+        self._texts, self.passed_on, self._telling, self._folded = saved
         self._numbers = {text: number for number, text in enumerate(self._texts)}
         self._characters = sum(map(len, self._texts))
         for number in self._telling:
@@ -64,6 +89,7 @@ class OpenLearner(Learner):
             self._observe(sentence, self.templates.first(sentence))
             if number < self._folded:
                 self.templates.publish()
+        return self
 
     @property
     def distinct(self) -> int:
@@ -75,11 +101,7 @@ class OpenLearner(Learner):
 
     @property
     def memory(self) -> int:
-        return super().memory + self._own_memory()
-
-    @property
-    def graph(self) -> GraphView:
-        return cast("GraphView", _Renumbered(super().graph, self._in_graph))
+        return self.inner.memory + self._own_memory()
 
     def sentence(self, number: int) -> Phrase:
         return tuple(self._texts[number].split("\0"))
@@ -89,67 +111,73 @@ class OpenLearner(Learner):
 
     def template(self, sentence: Sequence[str]) -> Phrase | None:
         """A template that takes the sentence, with `templates.ANY` for each slot."""
-        with self._own_turn:
-            return self.templates.match(tuple(sentence))
+        return self.templates.match(tuple(sentence))
+
+    def learn_many(self, sentences: Iterable[Sequence[str]], room: int | None = None) -> Lesson:
+        return self._take(sentences, True, room)
+
+    def add(self, sentences: Iterable[Sequence[str]], room: int | None = None) -> Lesson:
+        return self._take(sentences, False, room)
+
+    def accepts(self, sentence: Sequence[str]) -> bool:
+        return self.check_many([sentence]) == [None]
 
     def check_many(self, sentences: Iterable[Sequence[str]]) -> list[Reason | None]:
         batch = list(map(tuple, sentences))
-        with self._own_turn:
-            rest = [one for one in dict.fromkeys(batch) if not self.templates.match(one)]
-            reasons = dict(
-                zip(rest, map(self._reason, rest, super().check_many(rest)), strict=True)
-            )
+        rest = [one for one in dict.fromkeys(batch) if not self.templates.match(one)]
+        reasons = dict(zip(rest, map(self._reason, rest, self.inner.check_many(rest)), strict=True))
         return list(map(reasons.get, batch))
 
     def fold(self) -> Change:
-        with self._own_turn:
-            if super().distinct or not self.distinct:
-                return self._published(super().fold())
-            self.version += 1
-            return self._published(Change(self.version, self.count, (), Reason.BATCH, (), 0, (), 0))
+        if self.inner.distinct or not self.distinct:
+            return self._published(self.inner.fold())
+        self.version += 1
+        return self._published(Change(self.version, self.count, (), Reason.BATCH, (), 0, (), 0))
 
     def grammar(self, *, raw: bool = False) -> Grammar:
         from streamlearn.learners.templates.rules import with_templates
 
-        with self._own_turn:
-            return with_templates(super().grammar(raw=raw), self.templates)
+        return with_templates(self.inner.grammar(raw=raw), self.templates)
 
     def dump(self) -> dict[str, memoryview]:
-        with self._own_turn:
-            own = msgpack.packb([self._texts, self._in_graph, self._telling, self._folded])
-            return {**super().dump(), PART: memoryview(own)}
+        own = msgpack.packb(
+            [self._opening, self._texts, self.passed_on, self._telling, self._folded]
+        )
+        return {**self.inner.dump(), PART: memoryview(own)}
 
     def _take(self, sentences: Iterable[Sequence[str]], checked: bool, room: int | None) -> Lesson:
         lesson = Lesson(array("i"), [], [])
-        with self._own_turn:
-            count, known = self.count, self._numbers.get
-            for sentence in sentences:
-                number = known(_text(sentence))
-                if number is None:
-                    number, self.count = self.distinct, count + len(lesson.numbers)
-                    if not self._take_fresh(tuple(sentence), checked, room, lesson):
-                        break
-                lesson.numbers.append(number)
-            self.count = count + len(lesson.numbers)
+        count, known = self.count, self._numbers.get
+        for sentence in sentences:
+            number = known(_text(sentence))
+            if number is None:
+                number, self.count = self.distinct, count + len(lesson.numbers)
+                if not self._take_fresh(tuple(sentence), checked, room, lesson):
+                    break
+            lesson.numbers.append(number)
+        self.count = count + len(lesson.numbers)
         return lesson
 
     def _take_fresh(self, sentence: Phrase, checked: bool, room: int | None, to: Lesson) -> bool:
         """Take a sentence never seen before, if there is room."""
         number, text, template = self.distinct, _text(sentence), self.templates.first(sentence)
-        for_graph = template is None and not (self._spare and self._slots.opens_itself(sentence))
+        for_graph = template is None and not (
+            self._opening.log and self._slots.opens_itself(sentence)
+        )
         reason, change = None, None
         if for_graph:
             left = None if room is None else max(room - self._own_memory(), 0)
-            numbers, _, changes = super()._take([sentence], checked, left)
+            take = self.inner.learn_many if checked else self.inner.add
+            numbers, _, changes = take([sentence], left)
             if not numbers:
                 return False
-            self._in_graph.append(number)
+            self.passed_on.append(number)
             if changes:
                 change, reason = changes[0], changes[0].reason
         elif room is not None and self.memory + self.fold_cost + len(text) > room:
             return False
         elif checked and (template is None or template >= self.templates.published):
-            [reason] = super().check_many([sentence])
+            [reason] = self.inner.check_many([sentence])
         unknown = self._unknown(sentence) if reason else ()
         reason = self._reason(sentence, reason)
         self._texts.append(text)
@@ -185,34 +213,3 @@ class OpenLearner(Learner):
     def _own_memory(self) -> int:
         # The text is held once more while it is dumped.
         return self._slots.memory + 2 * self._characters + BYTES_PER_SENTENCE * self.distinct
-
-
-class _Renumbered:
-    """The graph, with the sentences of its evidence numbered among all sentences."""
-
-    def __init__(self, graph: GraphView, numbers: Sequence[int]) -> None:
-        self._graph, self._numbers = graph, numbers
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._graph, name)
-
-    def evidence(self, one: Sequence[str], other: Sequence[str]) -> list[Substitution] | None:
-        chain = self._graph.evidence(one, other)
-        return chain and list(map(self._edge, chain))
-
-    def neighbours(self, phrases: Iterable[Phrase]) -> dict[Phrase, Substitution]:
-        return {key: self._edge(edge) for key, edge in self._graph.neighbours(phrases).items()}
-
-    def sentences(self) -> Sequence[int]:
-        return self._numbers[: len(self._graph.sentences())]
-
-    def growth(self) -> dict[int, int]:
-        return {self._numbers[number]: size for number, size in self._graph.growth().items()}
-
-    def largest_merges(self, most: int) -> list[tuple[Merge, int, int]]:
-        numbers = self._numbers
-        return [(merge, numbers[i], numbers[j]) for merge, i, j in self._graph.largest_merges(most)]
-
-    def _edge(self, edge: Substitution) -> Substitution:
-        left, right, i, j = edge
-        return Substitution(left, right, self._numbers[i], self._numbers[j])

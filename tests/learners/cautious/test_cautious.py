@@ -3,12 +3,12 @@ from collections import defaultdict
 
 import pytest
 
+from streamlearn.analysis.near_misses import near_misses
 from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.table import END_MARK, START_MARK
 from streamlearn.learners.cautious.word_classes import Grade
 from streamlearn.learners.library import Learner
 from streamlearn.learners.sentences.changes import Reason
-from streamlearn.learners.sentences.near_misses import near_misses
 from tests.languages import orders, requests
 from tests.learners.cautious.reference import PlainCautious, plain_cautious
 from tests.learners.substitution.streams import probes, random_stream

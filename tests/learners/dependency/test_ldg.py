@@ -4,7 +4,7 @@ from itertools import product
 import nltk
 import pytest
 
-from streamlearn.learners.dependency.table.hypothesis import Hypothesis
+from streamlearn.learners.dependency.table.automaton import Automaton
 from streamlearn.trees.forest import Forest
 from streamlearn.trees.ldg import Recogniser, difference, read_off
 from streamlearn.trees.tree import Annotated, Example, NotATree, Tree, arcs, checked
@@ -91,7 +91,7 @@ def test_a_grammar_with_exceptions_has_exactly_the_language_of_its_hypothesis():
         members = random_trees(rng, target, 60, depth=2)
         others = [made._replace(words=("new", *made.words[1:])) for made in members[:6]]
         exceptions = {made: not plain.accepts(made) for made in members[:5] + others[:3]}
-        hypothesis = Hypothesis(plain.transitions, plain.accepting, exceptions)
+        hypothesis = Automaton(plain.transitions, plain.accepting, exceptions)
         accepts = Recogniser(hypothesis.grammar()).accepts
         assert all(accepts(made) == hypothesis.accepts(made) for made in members + others)
 

@@ -5,15 +5,20 @@ from itertools import product
 
 import pytest
 
-from streamlearn.learners.library import Learner
+from streamlearn.learners.registry import kind_of, open_hypothesis
+from streamlearn.learners.substitution.learner import SubstitutionLearner
+from streamlearn.learners.templates.learner import TemplateLearner
 from streamlearn.learners.templates.templates import ANY, Templates
 from streamlearn.settings import Settings
-from streamlearn.store.open_classes import with_open_classes
-from streamlearn.store.versions import new_learner
 from streamlearn.text.tokens import WORDS, tokenizer
+from tests.analysis.states import learned
 
 PLAIN = Settings(open_classes=3, mask=(r"\d",))
 LOG = Settings(open_classes=3, mask=(r"\d",), tokens="log", k=3, l=3)
+
+
+def new_learner(settings):
+    return kind_of(settings).new_learner()
 
 
 def taught(settings, *lines):
@@ -23,7 +28,7 @@ def taught(settings, *lines):
 
 
 def test_the_default_learner_has_no_open_classes():
-    assert type(new_learner(Settings())) is Learner
+    assert type(new_learner(Settings())) is SubstitutionLearner
 
 
 @pytest.mark.parametrize("enough", [2, 3, 7, 40])
@@ -129,7 +134,7 @@ def test_every_way_to_a_version_gives_one_language(settings, seed):
     first = new_learner(settings)
     made = first.learn_many(sentences[:40]).changes
     dump = first.dump()
-    restarted = with_open_classes(Learner.load(dump), settings, dump)
+    restarted = TemplateLearner.load(dump, type(first.inner).load)
     assert restarted.check_many(probes) == first.check_many(probes)
     assert made + restarted.learn_many(sentences[40:]).changes == changes
     assert restarted.check_many(probes) == learner.check_many(probes)
@@ -153,12 +158,12 @@ def test_names_in_an_open_slot_cost_only_their_text():
     assert learner.memory + learner.fold_cost - before < 4000 * 400
 
 
-def test_evidence_names_sentences_among_all():
-    learner = new_learner(PLAIN)
+def test_evidence_names_sentences_among_all(state):
     lines = ["<*> is done", "all is done", "we go home", "we go away"]
-    learner.learn_many(line.split() for line in lines)
-    [step] = learner.graph.evidence(["home"], ["away"])
-    assert (step.left_sentence, step.right_sentence) == (2, 3)
+    stream = [tuple(line.split()) for line in lines]
+    hypothesis = open_hypothesis(learned(state, stream, open_classes=3, mask=(r"\d",)))
+    [link] = hypothesis.why_alike(("home",), ("away",))["chain"]
+    assert link["inputs"] == [{"n": n, "sentence": lines[n - 1]} for n in (3, 4)]
 
 
 def test_sentences_that_a_template_took_are_seen_and_counted_in_merges():
@@ -167,8 +172,8 @@ def test_sentences_that_a_template_took_are_seen_and_counted_in_merges():
     learner.learn_many(map(str.split, lines))
     assert all(learner.seen(line.split()) for line in lines)
     assert not learner.seen("call zed at home".split())
-    merges = learner.graph.largest_merges(10)
+    merges = kind_of(PLAIN).largest_merges(learner, 10)
     assert any("bark" in merge.right for merge, *_ in merges)
     for merge, left, right in merges:
-        assert set(merge.left) <= set(learner.sentence(left))
-        assert set(merge.right) <= set(learner.sentence(right))
+        assert set(merge.left) <= set(left)
+        assert set(merge.right) <= set(right)

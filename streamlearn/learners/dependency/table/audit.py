@@ -19,9 +19,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, zip_longest
 
+from streamlearn.learners.dependency.table.automaton import NO_STATE, State
 from streamlearn.learners.dependency.table.classes import Classes
-from streamlearn.learners.dependency.table.hypothesis import NO_STATE, State
-from streamlearn.learners.dependency.table.sample import Sample
+from streamlearn.learners.dependency.table.sample import TableAxes
 from streamlearn.trees.forest import HOLE, Context, Node
 from streamlearn.trees.walks import Shape
 
@@ -33,7 +33,7 @@ LONG_QUESTION = 50  # words; the budget counts a longer question as several
 
 
 class Audit:
-    def __init__(self, sample: Sample, classes: Classes) -> None:
+    def __init__(self, sample: TableAxes, classes: Classes) -> None:
         self.sample = sample
         self.classes = classes
         self.evidence = classes.evidence

@@ -9,13 +9,13 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
+from streamlearn.learners.dependency.table.automaton import NO_STATE, Automaton, Revision
 from streamlearn.learners.dependency.table.evidence import Evidence
-from streamlearn.learners.dependency.table.hypothesis import NO_STATE, Hypothesis, Revision
 from streamlearn.trees.forest import Forest, Node
 from streamlearn.trees.tree import Tree
 
 
-class Reason(StrEnum):
+class Cause(StrEnum):
     FAILURE = "no derivation"  # of a given tree
     FRAGMENT = "fragment"
     AUDIT = "audit"
@@ -23,11 +23,11 @@ class Reason(StrEnum):
     CORRECTION = "correction"
 
 
-class Change(NamedTuple):
+class Publication(NamedTuple):
     taken: int  # how many trees the hypothesis has taken in
     tree: Tree  # the one that the last hypothesis got wrong
     member: bool  # what this one says of it
-    reason: Reason
+    reason: Cause
     revision: Revision
     rules: int  # transitions, after the change
     states: int
@@ -36,16 +36,16 @@ class Change(NamedTuple):
 class Publisher:
     def __init__(self, forest: Forest) -> None:
         self.forest = forest
-        self.hypothesis = Hypothesis()
-        self.changes: list[Change] = []  # for the caller to take away
+        self.hypothesis = Automaton()
+        self.changes: list[Publication] = []  # for the caller to take away
         self.states = 0
         self._source: Evidence | None = None  # what the hypothesis was last level with
 
-    def resume(self, hypothesis: Hypothesis) -> None:
+    def resume(self, hypothesis: Automaton) -> None:
         """Have the next change revise this hypothesis, whatever was published here before."""
         self.hypothesis, self.changes, self._source = hypothesis, [], None
 
-    def publish(self, evidence: Evidence, taken: int, cause: Node, reason: Reason) -> None:
+    def publish(self, evidence: Evidence, taken: int, cause: Node, reason: Cause) -> None:
         """Bring the hypothesis level with the evidence, with a change if it is not."""
         old = self.hypothesis
         shapes, nodes = evidence.redirected, evidence.flipped
@@ -78,7 +78,9 @@ class Publisher:
             tree = self.forest.tree(cause)
             member = old.accepts(tree)
             self.changes.append(
-                Change(taken, tree, member, reason, revision, len(old.transitions), self.states)
+                Publication(
+                    taken, tree, member, reason, revision, len(old.transitions), self.states
+                )
             )
 
     def patch(self, verdicts: Mapping[Node, bool | None], taken: int, cause: Node) -> None:
@@ -89,4 +91,4 @@ class Publisher:
         for node, member in verdicts.items():
             if member is not None:
                 evidence.hold(node, member)
-        self.publish(evidence, taken, cause, Reason.CORRECTION)
+        self.publish(evidence, taken, cause, Cause.CORRECTION)

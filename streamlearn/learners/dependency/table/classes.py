@@ -19,8 +19,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import TypeVar
 
+from streamlearn.learners.dependency.table.automaton import NO_STATE, State
 from streamlearn.learners.dependency.table.evidence import Evidence
-from streamlearn.learners.dependency.table.hypothesis import NO_STATE, State
 from streamlearn.trees.forest import HOLE, Context, Node
 from streamlearn.trees.walks import Shape
 

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from heapq import heapify, heappop, heappush
 
-from streamlearn.learners.dependency.table.hypothesis import NO_STATE, State
+from streamlearn.learners.dependency.table.automaton import NO_STATE, State
 from streamlearn.trees.forest import Forest, Node
 from streamlearn.trees.walks import Shape, over
 

@@ -1,150 +1,105 @@
-"""What the tree learner publishes: a deterministic bottom-up automaton, and any exceptions to it.
-
-An exception is a tree whose verdict is known but which the automaton gets wrong, because the
-questions that would put it right were answered "don't know" or were too many. With a teacher who
-knows a regular language there are none.
-"""
+"""A version of the table learner: its automaton, and the table that it is read off."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from streamlearn.trees.forest import Forest, Node
-from streamlearn.trees.ldg import START, DependencyGrammar, Rule
+from streamlearn.learners.base import Verdict, verdict
+from streamlearn.learners.dependency.hypothesis import TreeHypothesis
+from streamlearn.learners.dependency.kind import TreeKind
+from streamlearn.learners.dependency.table import why
+from streamlearn.learners.dependency.table.automaton import NO_STATE, Automaton
+from streamlearn.learners.dependency.table.observations import Table, check_size, observations
+from streamlearn.store.state import State
+from streamlearn.text import brackets
+from streamlearn.text.columns import columns
+from streamlearn.trees.ldg import DependencyGrammar
 from streamlearn.trees.tree import Example, Tree
-from streamlearn.trees.walks import Shape, fold, over
+from streamlearn.trees.walks import Shape, bottom_up, dependents
+from streamlearn.wording import Facts
 
-State = int
-NO_STATE: State = -1  # of a tree that needs a transition which is not there
+if TYPE_CHECKING:
+    from streamlearn.analysis.report.history import History
 
-
-class Revision(NamedTuple):
-    """How one hypothesis differs from the last. NO_STATE and None stand for what is gone."""
-
-    transitions: Sequence[tuple[Shape, State]]
-    accepting: Sequence[State]  # all of them
-    exceptions: Sequence[tuple[Tree, bool | None]]
+_CELL = {True: "1", False: "0", None: "?"}
 
 
-@dataclass
-class Hypothesis:
-    """A new one is the empty language."""
+class TableHypothesis(TreeHypothesis):
+    def __init__(
+        self, kind: TreeKind, state: State | None, version: int, automaton: Automaton
+    ) -> None:
+        super().__init__(kind.settings, state, version)
+        self._kind, self.automaton = kind, automaton
 
-    transitions: dict[Shape, State] = field(default_factory=dict)
-    accepting: frozenset[State] = frozenset()
-    exceptions: dict[Tree, bool] = field(default_factory=dict)
+    @cached_property
+    def dependencies(self) -> DependencyGrammar:
+        return self.automaton.grammar()
 
-    def revise(self, revision: Revision) -> None:
-        self.accepting = frozenset(revision.accepting)
-        for shape, state in revision.transitions:
-            if state == NO_STATE:
-                del self.transitions[shape]
-            else:
-                self.transitions[shape] = state
-        for tree, member in revision.exceptions:
-            if member is None:
-                del self.exceptions[Tree(*tree)]
-            else:
-                self.exceptions[Tree(*tree)] = member
+    def check(self, items: Sequence[Example]) -> list[Verdict]:
+        return list(map(verdict, map(self.automaton.objection, items)))
 
-    def state(self, tree: Tree) -> State:
-        return fold(tree.words, tree.heads, self.transitions, lambda _: NO_STATE)
+    def why(self, item: Example) -> Facts:
+        return why.why(self, item)
 
-    def accepts(self, tree: Tree) -> bool:
-        return self.exceptions.get(tree, self.state(tree) in self.accepting)
+    def why_alike(self, one: Example, other: Example) -> Facts:
+        return why.why_alike(self, one.tree, other.tree)
 
-    def objection(self, example: Example) -> str | None:
-        """Why this is not a sentence, or for a fragment not part of one. None if it is."""
-        tree, fragment = example
-        if self.accepts(tree) or (fragment and self.state(tree) != NO_STATE):
-            return None
-        if tree in self.exceptions:
-            return "refused by an oracle"
-        return "no derivation" if self.state(tree) == NO_STATE else "only part of a sentence"
+    def sections(self, past: History) -> Facts:
+        from streamlearn.learners.dependency.table.report import sections
 
-    def grammar(self) -> DependencyGrammar:
-        """The paper's G_T, with exactly this language."""
-        return _Writer(self).grammar()
+        return sections(self, past)
 
+    @cached_property
+    def precedents(self) -> dict[Shape, Tree]:
+        """For each transition, the first known sentence that uses it."""
+        found: dict[Shape, Tree] = {}
+        wanted = len(self.automaton.transitions)
+        for tree, source in self.known.items():
+            if source["member"] and len(found) < wanted and self.automaton.accepts(tree):
+                for shape in self.shapes(tree)[1:]:
+                    found.setdefault(shape, tree)
+        return found
 
-class _Kind(NamedTuple):
-    """A nonterminal: the trees of a state other than `nodes`, or with NO_STATE just that one."""
+    def shapes(self, tree: Tree) -> list[Shape]:
+        """For each word from 1, its shape over the automaton's states."""
+        below, transitions = dependents(tree.heads), self.automaton.transitions
+        shapes: list[Shape] = [()] * len(below)
+        for word in bottom_up(below):
+            states = [transitions.get(shapes[each], NO_STATE) for each in below[word]]
+            shapes[word] = (tree.words[word - 1], sum(d < word for d in below[word]), *states)
+        return shapes
 
-    state: State
-    nodes: frozenset[Node] = frozenset()
+    def describe_table(self) -> list[Facts]:
+        table, rows, contexts = self._table()
+        cells = ({"tree": row, "cells": own} for row, own in zip(rows, table.cells, strict=True))
+        return [{"columns": contexts, "from_sample": table.from_sample}, *cells]
 
+    def show_table(self) -> list[str]:
+        table, rows, contexts = self._table()
+        numbers = [str(number) for number in range(1, len(contexts) + 1)]
+        width, margin = len(numbers[-1]), max(map(columns, rows), default=0)
 
-class _Writer:
-    """Turns states into nonterminals. Without exceptions each transition is one rule."""
+        def line(label: str, cells: list[str]) -> str:
+            gap = " " * (margin - columns(label) + 2)
+            return label + gap + " ".join(cell.rjust(width) for cell in cells)
 
-    def __init__(self, hypothesis: Hypothesis) -> None:
-        self.hypothesis = hypothesis
-        self.forest = Forest()
-        self.exceptions = {
-            self.forest.add(tree): member for tree, member in sorted(hypothesis.exceptions.items())
-        }
-        self.signatures: list[Shape] = []
-        self.states: list[State] = []
-        for shape in self.forest.shapes:
-            self.signatures.append(over(shape, self.states))
-            self.states.append(hypothesis.transitions.get(self.signatures[-1], NO_STATE))
-        self.into: dict[State, list[Shape]] = {}
-        for shape, state in sorted(hypothesis.transitions.items()):
-            self.into.setdefault(state, []).append(shape)
-
-    def grammar(self) -> DependencyGrammar:
-        refused = [node for node, member in self.exceptions.items() if not member]
-        starts = [
-            _Kind(state, frozenset(node for node in refused if self.states[node] == state))
-            for state in sorted(self.hypothesis.accepting)
+        lines = [
+            f"column {number:>{width}}: {context}" + "  (added)" * (int(number) > table.from_sample)
+            for number, context in zip(numbers, contexts, strict=True)
         ]
-        starts += [_only(node) for node, member in self.exceptions.items() if member]
+        lines += ["", line(" ", numbers)]
+        for row, cells in zip(rows, table.cells, strict=True):
+            lines.append(line(row, [_CELL[cell] for cell in cells]))
+        unknown = any(None in cells for cells in table.cells)
+        return lines + ["", "? was not asked, or not known"] * unknown
 
-        # Sentences need not share one state, and a grammar has one start symbol: then it takes
-        # the rules of them all.
-        names = {starts[0]: START} if len(starts) == 1 else {}
-        todo = [(START, kind) for kind in starts]
-        rules = []
-        for name, kind in todo:
-            for word, left, below in self._bodies(kind):
-                for each in below:
-                    if each not in names:
-                        names[each] = f"N{len(names)}"
-                        todo.append((names[each], each))
-                body = tuple(names[each] for each in below)
-                rules.append(Rule(name, body[:left], word, body[left:]))
-        return DependencyGrammar(tuple(rules)).trimmed().renamed()
+    def _table(self) -> tuple[Table, list[str], list[str]]:
+        from streamlearn.learners.dependency.table.model import TableModel
 
-    def _bodies(self, kind: _Kind) -> Iterator[tuple[str, int, list[_Kind]]]:
-        if kind.state == NO_STATE:
-            (node,) = kind.nodes
-            word, left, *below = self.forest.shapes[node]
-            yield word, left, [_only(each) for each in below]
-            return
-        for shape in self.into.get(kind.state, ()):
-            barred = [
-                self.forest.shapes[node][2:]
-                for node in sorted(kind.nodes)
-                if self.signatures[node] == shape
-            ]
-            for kinds in _avoiding(shape[2:], barred):
-                yield shape[0], shape[1], kinds
-
-
-def _only(node: Node) -> _Kind:
-    return _Kind(NO_STATE, frozenset([node]))
-
-
-def _avoiding(states: Sequence[State], barred: list[tuple[Node, ...]]) -> Iterator[list[_Kind]]:
-    """Dependents in these states, other than the barred rows: by where they first differ."""
-    anything = [_Kind(state) for state in states]
-    if not barred:
-        yield anything
-    for position, state in enumerate(states):
-        following: dict[tuple[Node, ...], set[Node]] = {}
-        for row in barred:
-            following.setdefault(row[:position], set()).add(row[position])
-        for same, nodes in following.items():
-            yield [*map(_only, same), _Kind(state, frozenset(nodes)), *anything[position + 1 :]]
+        with self.state.journal() as journal:  # a large state is slow to open, so refuse it first
+            check_size(journal.head().status.get("audit", {}).get("cells", 0))
+        table = observations(TableModel(self._kind, self.state).learner)
+        rows, contexts = (list(map(brackets.spell, trees)) for trees in (table.rows, table.columns))
+        return table, rows, contexts

@@ -20,12 +20,12 @@ from collections.abc import Sequence
 from itertools import islice
 
 from streamlearn.learners.dependency.table.audit import LONG_QUESTION, SMALL_TABLE, Audit, Cell
-from streamlearn.learners.dependency.table.changes import Publisher, Reason
+from streamlearn.learners.dependency.table.automaton import Automaton
+from streamlearn.learners.dependency.table.changes import Cause, Publisher
 from streamlearn.learners.dependency.table.classes import Answer, Classes, Dialogue
 from streamlearn.learners.dependency.table.evidence import Evidence
-from streamlearn.learners.dependency.table.hypothesis import Hypothesis
 from streamlearn.learners.dependency.table.repair import Repairs
-from streamlearn.learners.dependency.table.sample import Sample
+from streamlearn.learners.dependency.table.sample import TableAxes
 from streamlearn.trees.forest import HOLE, Forest, Node
 from streamlearn.trees.tree import Example
 
@@ -59,7 +59,7 @@ class TreeLearner:
         self._start(None)
 
     @property
-    def hypothesis(self) -> Hypothesis:
+    def hypothesis(self) -> Automaton:
         """The last that was published. It is revised in place."""
         return self.publisher.hypothesis
 
@@ -136,7 +136,7 @@ class TreeLearner:
         self.auditing = False
         self.round += 1
         self.audit_finished = False
-        self.sample = Sample(self.forest)
+        self.sample = TableAxes(self.forest)
         self.evidence = Evidence(self.forest)
         self.classes = Classes(self.evidence, self._ask)
         self.audit = Audit(self.sample, self.classes)
@@ -158,14 +158,14 @@ class TreeLearner:
         if corrected is not None:
             while self.taken < self._published:
                 yield from self._take_next()
-            yield from self._publish(corrected, Reason.CORRECTION)
+            yield from self._publish(corrected, Cause.CORRECTION)
         while True:
             if self.taken < len(self._examples):
                 node, fragment = self._examples[self.taken]
                 yield from self._take_next()
-                yield from self._publish(node, Reason.FRAGMENT if fragment else Reason.FAILURE)
+                yield from self._publish(node, Cause.FRAGMENT if fragment else Cause.FAILURE)
             elif self._late:
-                yield from self._publish(self._late[0], Reason.ANSWER)
+                yield from self._publish(self._late[0], Cause.ANSWER)
             elif self.resting and (cells := self._audit_round()):
                 yield from self._check(cells)
             else:
@@ -212,11 +212,11 @@ class TreeLearner:
             yield from self._repairs.step(trees)
             self.audit.replan()
 
-    def _publish(self, cause: Node, reason: Reason) -> Dialogue[None]:
+    def _publish(self, cause: Node, reason: Cause) -> Dialogue[None]:
         while self._late:
             late, self._late = self._late, []
             self._hold(late)
-            if reason is Reason.ANSWER:
+            if reason is Cause.ANSWER:
                 cause = next((node for node in late if node in self.evidence.wrong), cause)
             self._repairs.stuck.clear()  # they may have been waiting for one of these
             yield from self._repair()
@@ -270,7 +270,7 @@ class TreeLearner:
             least = max(SMALLEST_ROUND, len(self.sample.columns) // 16)
             self._round_size = min(max(least, self._round_size // 2), LARGEST_ROUND)
             yield from self._repair()
-            yield from self._publish(cause, Reason.AUDIT)
+            yield from self._publish(cause, Cause.AUDIT)
         else:
             self._round_size = min(2 * self._round_size, LARGEST_ROUND)
         if budgeted:

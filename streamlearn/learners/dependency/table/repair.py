@@ -16,8 +16,8 @@ from __future__ import annotations
 
 from heapq import nsmallest
 
+from streamlearn.learners.dependency.table.automaton import NO_STATE
 from streamlearn.learners.dependency.table.classes import Ask, Classes, Dialogue
-from streamlearn.learners.dependency.table.hypothesis import NO_STATE
 from streamlearn.trees.forest import HOLE, Context, Node
 from streamlearn.trees.walks import Shape
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from streamlearn.trees.forest import HOLE, Context, Forest, Node
 
 
-class Sample:
+class TableAxes:
     def __init__(self, forest: Forest) -> None:
         self.forest = forest
         self.rows: dict[Node, None] = {}

@@ -1,0 +1,1 @@
+"""The membership dialogue between a learner and its oracles, for any type of query."""

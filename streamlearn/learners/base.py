@@ -1,0 +1,292 @@
+"""What every learner is to the rest of the program.
+
+A `Kind` is a learner's entry point. It says how its input is written, and opens the other two.
+A `Model` learns: it turns items into steps for the journal, and is opened again from those.
+A `Hypothesis` is one version of its language, and answers every reading command.
+
+A learner has to give `check` and `grammar`; all else about a hypothesis has a default that rests on
+those. What only some learners can do is a protocol of its own, here or in asking.py.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, runtime_checkable
+
+from streamlearn.errors import InputError, StreamlearnError
+from streamlearn.grammar.table import Phrase
+from streamlearn.settings import Settings
+from streamlearn.store.events import Quote
+from streamlearn.store.journal import Step
+from streamlearn.store.state import State
+from streamlearn.text.escape import escape
+from streamlearn.text.notation import Notation, sentence_notation
+from streamlearn.text.tokens import separator
+from streamlearn.wording import Facts
+
+if TYPE_CHECKING:
+    from streamlearn.analysis.diff import Side
+    from streamlearn.analysis.report.history import History
+    from streamlearn.grammar.cfg import Grammar
+    from streamlearn.grammar.reduction_system import ReductionSystem
+    from streamlearn.learners.asking import QueryFormat
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """What a hypothesis says of an item. A subclass adds what else it knows, such as a score."""
+
+    reason: str | None = None  # why the item is not accepted
+
+    def details(self) -> Facts:
+        """Further fields for `check --json`."""
+        return {}
+
+
+class NotTaken(Verdict):
+    """The model has not taken the item at all, and `reason` says why."""
+
+
+@cache
+def verdict(reason: str | None) -> Verdict:
+    """The plain verdict for a reason. There is one object for each, so a batch makes none."""
+    return Verdict(reason)
+
+
+ACCEPTED = verdict(None)
+
+
+class Origin(NamedTuple):
+    """Where some items came from, for an event that quotes one."""
+
+    source: str = ""
+    first: int = 1  # the number of the source's first line
+    numbers: Sequence[int] = ()
+
+    def quote(self, index: int, text: str) -> Quote:
+        """`text` stands for the item at this index."""
+        return Quote(text, self.source, self.numbers[index] + 1 - self.first if self.numbers else 0)
+
+
+NOWHERE = Origin()
+
+
+class Kind(ABC):
+    takes: ClassVar[Collection[str]] = ()  # the language settings that it has a use for
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def notation(self) -> Notation:
+        return sentence_notation(self.settings)
+
+    def phrase_notation(self) -> Notation:
+        """For the two parts of items that `why` compares."""
+        return self.notation()
+
+    def queries(self) -> QueryFormat[Any] | None:
+        """How its queries are written, if its model is an `AskingModel`."""
+        return None
+
+    @abstractmethod
+    def model(self, state: State | None) -> Model:
+        """The learner as the journal left it, or a new one if there is no state."""
+
+    @abstractmethod
+    def hypothesis(self, state: State, version: int) -> Hypothesis:
+        """A version that exists. This works while a daemon holds the state, and in any format."""
+
+    def upgrade(self, state: State) -> Step:
+        """What to store as a state of an older format is changed to the present one."""
+        return Step()
+
+
+@runtime_checkable
+class Trainable(Protocol):
+    """A kind that `tune` can try."""
+
+    def trained(self, sentences: Sequence[Phrase], room: int | None) -> tuple[Hypothesis, int]:
+        """A hypothesis from one batch with no state, and how many fitted in `room` bytes."""
+
+    def sample(self, state: State) -> Iterator[Phrase]:
+        """The distinct sentences of a state that are not withdrawn."""
+
+
+class Model(ABC):
+    """A learner with its bookkeeping. One thread at a time calls it.
+
+    A method may raise StreamlearnError only before it has changed anything.
+    """
+
+    @property
+    @abstractmethod
+    def version(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def count(self) -> int:
+        """How many items it has taken in its whole life, repeats included."""
+
+    @abstractmethod
+    def learn(self, items: Sequence[Any], origin: Origin) -> tuple[Step, Sequence[Verdict]]:
+        """What to store, and the verdict that each item got when it came."""
+
+    @abstractmethod
+    def hypothesis(self) -> Hypothesis:
+        """The present version. It is good until the model next changes."""
+
+    @abstractmethod
+    def snapshot(self) -> Facts:
+        """The hypothesis as fields for msgpack. They must stay valid while learning goes on."""
+
+    def finish(self) -> Step:
+        """The input has come to its proper end."""
+        return Step()
+
+    def status(self) -> Facts:
+        """Further fields for `status`. This is asked after every step, so it must be cheap."""
+        return {}
+
+    def checkpoint(self) -> None:  # noqa: B027
+        """Save what makes a restart quick, if anything. The journal has all of its steps."""
+
+
+@runtime_checkable
+class Batching(Protocol):
+    def start_batch(self) -> None:
+        """Take the input from here to `finish` as one batch, which makes one version."""
+
+
+@runtime_checkable
+class Forgetting(Protocol):
+    def forget(self, items: Sequence[Any]) -> Step:
+        """Withdraw items, making one version. The journal has all earlier steps."""
+
+
+def withdraw(model: Model, items: Sequence[Any]) -> Step:
+    if not isinstance(model, Forgetting):
+        raise InputError(
+            "this learner cannot withdraw input; `streamlearn correct` changes an answer"
+        )
+    return model.forget(items)
+
+
+class Hypothesis(ABC):
+    """One version. With no state it has only `check`, `grammar`, `show` and `describe`."""
+
+    def __init__(self, settings: Settings, state: State | None, version: int) -> None:
+        self.settings, self._state, self.version = settings, state, version
+        self.separator = separator(settings)
+
+    @property
+    def state(self) -> State:
+        assert self._state
+        return self._state
+
+    @abstractmethod
+    def check(self, items: Sequence[Any]) -> Sequence[Verdict]: ...
+
+    @abstractmethod
+    def grammar(self, raw: bool = False) -> Grammar:
+        """Its language in few rules; with `raw`, in the rules as they were learned."""
+
+    def text(self, phrase: Iterable[str]) -> str:
+        return self.separator.join(phrase)
+
+    # For `show` and `export`.
+
+    def show(self, raw: bool = False) -> list[str]:
+        from streamlearn.grammar.export import plain
+
+        grammar = self.grammar(raw)
+        heading = f"# version {self.version}: {plain.size(grammar)}"
+        return [heading, *plain.write(grammar, self.separator)]
+
+    def describe(self, raw: bool = False) -> Facts:
+        """What `show` says, as JSON."""
+        return self.exported_json(raw)
+
+    def exported_json(self, raw: bool = False) -> Facts:
+        from streamlearn.grammar.export.json import as_data
+        from streamlearn.text.patterns import with_patterns
+
+        return {
+            "event": "grammar",
+            "version": self.version,
+            "tokens": self.settings.tokens,
+            "lowercase": self.settings.lowercase,
+            **as_data(with_patterns(self.grammar(raw), self.settings)),
+        }
+
+    # For `generate`.
+
+    def generator(self) -> Grammar:
+        """A grammar with one phrase for each item of the language."""
+        return self.grammar()
+
+    def given(self) -> Iterator[Phrase]:
+        """The phrase of each item that was ever fed."""
+        with self.state.journal() as journal:
+            for _, run in journal.items():
+                yield from run
+
+    def generated(self, phrase: Phrase) -> Facts:
+        return {"sentence": self.text(phrase), "tokens": phrase}
+
+    def generated_text(self, phrase: Phrase, number: int, terminal: bool) -> str:
+        """Ready to print, with its line end."""
+        return escape(self.text(phrase)) + "\n"
+
+    # For `why`, `diff` and `report`. docs/explaining.md gives the fields.
+
+    def why(self, item: Any) -> Facts:
+        [found] = self.check([item])
+        facts = {"accepted": not found.reason, "sentence": self.text(item), "tokens": item}
+        return facts | {"version": self.version, "reason": found.reason, **found.details()}
+
+    def why_alike(self, one: Any, other: Any) -> Facts:
+        raise StreamlearnError("this learner has no classes of phrases; give `why` one input")
+
+    def tell(self, facts: Facts, full: bool) -> Iterable[str]:
+        """An answer of `why` for people, below its heading. With `full`, nothing is shortened."""
+        return [f"Reason: {facts['reason']}."] if facts["reason"] else []
+
+    def tell_alike(self, facts: Facts, full: bool) -> Iterable[str]:
+        return []
+
+    def side(self) -> Side:
+        """Itself as one side of a `diff`."""
+        from streamlearn.analysis.diff import Side
+
+        return Side(self)
+
+    def sections(self, past: History) -> Facts:
+        """The parts of the report in which it has more to say than any learner has."""
+        return {"grammar": self.show()[1:]}
+
+
+@runtime_checkable
+class Reducible(Protocol):
+    def reductions(self) -> ReductionSystem:
+        """The hypothesis as Clark and Eyraud's reduction system."""
+
+
+def reduction_system(hypothesis: Hypothesis) -> ReductionSystem:
+    if not isinstance(hypothesis, Reducible):
+        raise StreamlearnError(
+            "a reduction system is read off the substitution graph, and the hypothesis of the"
+            f" {hypothesis.settings.learner} learner is not that graph's"
+        )
+    return hypothesis.reductions()
+
+
+@runtime_checkable
+class Tabulated(Protocol):
+    """A hypothesis that is read off an observation table."""
+
+    def show_table(self) -> list[str]: ...
+
+    def describe_table(self) -> list[Facts]: ...

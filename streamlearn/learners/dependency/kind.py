@@ -1,0 +1,97 @@
+"""What the tree learners have in common to the rest of the program: their input and queries."""
+
+from collections.abc import Callable
+from typing import Any
+from unicodedata import normalize
+
+from streamlearn import diagnostics
+from streamlearn.errors import InputError
+from streamlearn.learners.asking import Member, QueryFormat
+from streamlearn.learners.base import Kind
+from streamlearn.settings import Settings
+from streamlearn.text import arcs, brackets, ldg
+from streamlearn.text.files import numbered_lines, read_texts, source_name
+from streamlearn.text.notation import Notation, TextReader
+from streamlearn.text.tree_words import is_word, lowered
+from streamlearn.text.trees import tree_fields, tree_notation, treebank_notation
+from streamlearn.trees.ldg import DependencyGrammar, Recogniser, read_off
+from streamlearn.trees.tree import Annotated, Tree, checked
+from streamlearn.wording import Facts
+
+LONGEST_CORRECTION = 20_000  # words
+
+
+class TreeKind(Kind):
+    takes = ("trees", "label", "lift", "lowercase")
+
+    def notation(self) -> Notation:
+        return tree_notation(self.settings)
+
+    def queries(self) -> "TreeQueries":
+        return TreeQueries(self.settings)
+
+
+class TreeQueries(QueryFormat[Tree]):
+    fields = Tree._fields
+    instructions = (
+        "Say whether each tree is a whole, correct sentence, with its arcs as drawn: from head to",
+        "dependent.",
+    )
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def make(self, *values: Any) -> Tree:
+        return Tree(*map(tuple, values))
+
+    def checked(self, *values: Any) -> Tree:
+        words, heads = values
+        if not (isinstance(words, list) and all(type(w) is str and is_word(w) for w in words)):
+            raise InputError("the words are an array of strings, none blank or with a line break")
+        if not (isinstance(heads, list) and all(type(head) is int for head in heads)):
+            raise InputError("the heads are an array of whole numbers")
+        if len(words) > LONGEST_CORRECTION:
+            raise InputError(f"a tree has up to {LONGEST_CORRECTION} words here")
+        return checked(self.make([normalize("NFC", word) for word in words], heads))
+
+    def typed(self, text: str) -> Tree:
+        written = tree_notation(self._settings)
+        match written.parse_all(written.receive([text], 0, self._settings.max_line)):
+            case [(Tree() as tree, False)]:
+                return tree
+        raise InputError("an answer is about a whole tree, such as '[[the] dog] barks'")
+
+    def text(self, query: Tree) -> str:
+        return brackets.spell(query)
+
+    def shown(self, query: Tree) -> Facts:
+        return tree_fields(query)
+
+    def draw(self, query: Tree, width: int) -> list[str]:
+        return arcs.draw(query, width)
+
+    def teacher(self, form: str, path: str) -> Callable[[Tree], Member]:
+        read = read_grammar if form == "grammar" else read_treebank
+        return Recogniser(read(path, self._settings)).accepts
+
+
+def read_grammar(path: str, settings: Settings) -> DependencyGrammar:
+    grammar = ldg.parse(numbered_lines(path, settings), source_name(path))
+    if settings.lowercase:
+        rules = [rule._replace(word=lowered(rule.word)) for rule in grammar.rules]
+        return grammar._replace(rules=tuple(rules))
+    return grammar
+
+
+def read_treebank(path: str, settings: Settings) -> DependencyGrammar:
+    """Its trees are read as the learner's are, and one that is refused there is left out here."""
+    notation, refusals = treebank_notation(settings), diagnostics.Refusals()
+    trees: list[Annotated] = []
+    for lines, _ in read_texts(path, TextReader(notation, settings)):
+        parsed = notation.parse(lines)
+        refusals.report(source_name(path), parsed.refusals)
+        trees += parsed.items
+    refusals.sum_up()
+    if not trees:
+        raise InputError(f"{source_name(path)} has no tree to read a grammar off")
+    return read_off(trees)

@@ -1,0 +1,62 @@
+"""A version of a sentence learner. All that `check` has no need of is left to an explainer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from streamlearn.grammar.table import Phrase
+from streamlearn.learners.base import Hypothesis, Verdict, verdict
+from streamlearn.store.state import State
+from streamlearn.wording import Facts
+
+if TYPE_CHECKING:
+    from streamlearn.analysis.diff import Side
+    from streamlearn.analysis.report.history import History
+    from streamlearn.grammar.cfg import Grammar
+    from streamlearn.learners.sentences.explainer import Explainer
+    from streamlearn.learners.sentences.kind import Folding, SentenceKind
+
+
+class SentenceHypothesis(Hypothesis):
+    def __init__(
+        self, kind: SentenceKind[Any], state: State | None, learner: Folding, withdrawn: list[int]
+    ) -> None:
+        super().__init__(kind.settings, state, learner.version)
+        self.kind, self.learner, self.withdrawn = kind, learner, withdrawn
+
+    @cached_property
+    def explainer(self) -> Explainer[Any]:
+        return self.kind.explainer(self, self.learner)
+
+    def check(self, items: Sequence[Phrase]) -> list[Verdict]:
+        return list(map(verdict, self.learner.check_many(items)))
+
+    def grammar(self, raw: bool = False) -> Grammar:
+        return self.learner.grammar(raw=raw)
+
+    def why(self, item: Phrase) -> Facts:
+        facts = super().why(item)
+        return facts | self.explainer.why(item, facts["reason"])
+
+    def why_alike(self, one: Phrase, other: Phrase) -> Facts:
+        facts = {"phrases": [self.text(one), self.text(other)], "version": self.version}
+        return facts | self.explainer.alike(one, other)
+
+    def tell(self, facts: Facts, full: bool) -> Iterable[str]:
+        tell = self.explainer.tell_accepted if facts["accepted"] else self.explainer.tell_rejected
+        return tell(facts, full)
+
+    def tell_alike(self, facts: Facts, full: bool) -> Iterable[str]:
+        return self.explainer.tell_alike(facts, full)
+
+    def side(self) -> Side:
+        from streamlearn.learners.sentences.diff import SentenceSide
+
+        return SentenceSide(self)
+
+    def sections(self, past: History) -> Facts:
+        from streamlearn.learners.sentences.report import sections
+
+        return sections(self, past)
