@@ -49,10 +49,10 @@ class Result:
         return [line for line in self.json if line.get("event") == "hypothesis"]
 
 
-def run(*arguments, input="", code=0, env=None, timeout=120, **more):
+def run(*arguments, input="", code=0, env=None, timeout=120, command=COMMAND, **more):
     """Run streamlearn on text, bytes or a list of lines. It has to exit with `code`, if given."""
     done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
+        [*command, *map(str, arguments)],
         input=as_input(input),
         capture_output=True,
         env=environment(**env or {}),

@@ -79,3 +79,15 @@ def test_whatever_oracles_do_no_query_is_lost_or_sent_once_answered():
         while nodes := broker.lend(last, 99, 1000):
             answered.update(nodes)
         assert answered == set(range(30))
+
+
+def test_a_budget_bounds_the_different_queries_that_are_lent():
+    broker = Broker(10, budget=3)
+    gone, stays = broker.join("gone"), broker.join("stays")
+    broker.pose(range(4))
+    assert broker.lend(gone, 9, 0) == [0, 1]
+    broker.leave(gone)
+    assert sorted(broker.lend(stays, 9, 0)) == [0, 1, 2] and not broker.spent
+    broker.answered(stays, [0, 1, 2], 0)
+    broker.pose([3, 4])
+    assert broker.spent and broker.lend(stays, 9, 0) == []

@@ -115,7 +115,8 @@ def test_every_way_to_a_version_gives_one_language(settings, seed):
     sentences, probes = stream(rng, 80), stream(rng, 200)
     learner, changes, before = new_learner(settings), [], [False] * len(probes)
     for sentence in sentences:
-        accepted, change = learner.accepts(sentence), learner.learn(sentence)
+        accepted = learner.accepts(sentence)
+        change = next(iter(learner.learn_many([sentence]).changes), None)
         now = [reason is None for reason in learner.check_many(probes)]
         assert accepted == (change is None or change.reason == "review")
         assert learner.accepts(sentence)

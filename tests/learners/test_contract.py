@@ -1,0 +1,140 @@
+"""What every registered learner does, tried through the real command."""
+
+import json
+import re
+import shutil
+import sys
+from functools import cache
+
+import lark
+import pytest
+
+from streamlearn.learners.registry import LEARNERS
+from streamlearn.store import snapshots
+from tests.harness import run
+from tests.learners.contract import CASES, HERE
+
+
+class Kept:
+    """A state of one case."""
+
+    def __init__(self, case, path):
+        self.case, self.path = case, path
+        self.texts = [*case.first, *case.second, case.stray, *case.probes]
+
+    def __call__(self, *arguments, **more):
+        command = [sys.executable, "-m", self.case.module]
+        return run(*arguments, "--state", self.path, command=command, cwd=HERE.parents[1], **more)
+
+    def learn(self, lines):
+        return self("learn", "--json", *self.case.flags, input=lines).changes
+
+    def verdicts(self, *flags, texts=None):
+        checked = self("check", "--json", *flags, input=texts or self.texts, code=None).json
+        return [one["accepted"] for one in checked]
+
+    def copy(self, path):
+        return Kept(self.case, shutil.copytree(self.path, path))
+
+
+class Run:
+    """The input in two runs, between which all but the journal is lost."""
+
+    def __init__(self, case, path):
+        self.state = state = Kept(case, path)
+        self.log = state.learn(case.first)
+        self.midway, self.verdicts_midway = self.log[-1]["version"], state.verdicts()
+        self.shown_midway = state("show").out
+        (path / "checkpoint").unlink(missing_ok=True)
+        shutil.rmtree(path / "snapshots")
+        self.log += state.learn(case.second)
+        self.version, self.verdicts = self.log[-1]["version"], state.verdicts()
+
+
+@pytest.fixture(scope="session")
+def runs(tmp_path_factory):
+    return cache(lambda name: Run(CASES[name], tmp_path_factory.mktemp("contract") / "state"))
+
+
+@pytest.fixture(params=CASES)
+def learned(request, runs):
+    return runs(request.param)
+
+
+def test_every_learner_has_a_case():
+    assert {case.learner for case in CASES.values()} == {*LEARNERS, "toy"}
+
+
+def test_it_accepts_what_it_was_fed_and_not_everything(learned):
+    case = learned.state.case
+    fed = len(case.first) + len(case.second)
+    assert all(learned.verdicts[:fed]) and not learned.verdicts[fed]
+    assert not all(learned.verdicts[fed + 1 :])
+    assert [event["version"] for event in learned.log] == list(range(1, learned.version + 1))
+    [status] = learned.state("status", "--json").json
+    assert (status["version"], status["sentences"]) == (learned.version, fed)
+    assert status["settings"]["learner"] == case.learner
+    snapshot = snapshots.snapshot_path(learned.state.path / "snapshots", learned.version)
+    assert snapshots.loads(snapshot.read_bytes())["kind"] == status["kind"]
+
+
+def test_a_restart_equals_an_unbroken_run(learned, state):
+    case = learned.state.case
+    unbroken = Kept(case, state)
+    unbroken.learn(case.first + case.second)
+    assert unbroken.verdicts() == learned.verdicts
+    if not case.asks:
+        assert unbroken("log", "--json").changes == learned.state("log", "--json").changes
+        assert unbroken("show").out == learned.state("show").out
+    assert unbroken.learn(case.first) == []
+
+
+def test_an_old_version_stays_as_it_was(learned):
+    assert learned.verdicts_midway != learned.verdicts
+    assert learned.state.verdicts("--version", learned.midway) == learned.verdicts_midway
+    assert learned.state("show", "--version", learned.midway).out == learned.shown_midway
+    assert not any(learned.state.verdicts("--version", 0))
+    [diff] = learned.state("diff", "--json", learned.midway).json
+    gained = [one[learned.state.case.spelled] for one in diff["now_accepted"]]
+    assert gained and all(learned.state.verdicts(texts=gained))
+    assert not any(learned.state.verdicts("--version", learned.midway, texts=gained))
+
+
+def test_forgetting_gives_the_language_of_a_run_without_it(learned, state):
+    kept, stray = learned.state.copy(state), learned.state.case.stray
+    version = kept.learn([stray])[-1]["version"]
+    if kept.case.learner == "table":
+        assert "cannot withdraw" in kept("forget", stray, code=2).err
+        return
+    [event] = kept("forget", "--json", stray).json
+    assert (event["version"], event["reason"]) == (version + 1, "withdrawn")
+    assert kept.verdicts() == learned.verdicts
+    assert kept.verdicts("--version", version, texts=[stray]) == [True]
+    assert kept.learn([stray]) and kept.verdicts(texts=[stray]) == [True]
+
+
+def test_check_agrees_with_generate_and_the_exports(learned):
+    state = learned.state
+    made = state("generate", "--json", "-n", 20).json
+    assert len(made) > 1 and all(state.verdicts(texts=[one[state.case.spelled] for one in made]))
+    parser = lark.Lark(state("export", "--format", "lark").out)
+
+    def parses(text):
+        try:
+            return bool(parser.parse(text))
+        except lark.UnexpectedInput:
+            return False
+
+    assert all(parses(one["sentence"]) for one in made)
+    if state.case.spelled == "sentence":  # of a tree, an export has only the words
+        assert list(map(parses, state.texts)) == learned.verdicts
+
+
+def test_why_and_the_report_agree_with_check(learned):
+    state = learned.state
+    reasons = state("why", "--json", input=state.texts).json
+    assert [one["accepted"] for one in reasons] == learned.verdicts
+    headings = re.findall("^(accepted|rejected)  ", state("why", input=state.texts).out, re.M)
+    assert [word == "accepted" for word in headings] == learned.verdicts
+    facts = json.loads(re.search(r'type="application/json"[^>]*>(.*?)</', state("report").out)[1])
+    assert facts["version"] == len(facts["timeline"]["rows"]) == learned.version
