@@ -46,6 +46,7 @@ class Table:
 
     @cython.cfunc
     @cython.nogil
+    @cython.inline
     @cython.exceptval(check=False)
     def slot(self, first: cython.int, second: cython.int) -> cython.p_uint:
         """Where the key is, or else where it belongs."""
@@ -63,6 +64,7 @@ class Table:
 
     @cython.cfunc
     @cython.nogil
+    @cython.inline
     @cython.exceptval(check=False)
     def find(self, first: cython.int, second: cython.int) -> cython.int:
         return self.slot(first, second)[0] & (self.slots.count - 1)

@@ -144,6 +144,6 @@ def test_two_long_sentences_that_differ_at_the_end_need_few_rules():
     words = [f"w{place}" for place in range(200)]
     learner = Learner()
     learner.learn_many([words, [*words[:-1], "other"]])
-    assert len(learner.rules().heads) > 200 * 199 // 2
+    assert len(learner.rules().heads) >= 200 * 199 // 2
     assert len(learner.graph.rules(needed_only=True).heads) == 199
     assert learner.grammar().rule_count == 3

@@ -60,12 +60,16 @@ def test_a_sentence_too_long_for_the_chart_is_undecided_at_once():
     assert learner.check_many(["a" * 100_000]) == [Reason.UNDECIDED]
 
 
-def test_long_sentences_that_differ_in_the_middle_need_room_for_their_rules():
-    one = [f"w{place}" for place in range(300)]
-    learner = Learner()
-    middle, end = [*one[:150], "other", *one[151:]], [*one[:-1], "other"]
-    assert len(learner.learn_many([one, middle], room=70 << 20).numbers) == 1
-    assert len(learner.learn_many([end], room=70 << 20).numbers) == 1
+@pytest.mark.parametrize(("k", "l"), [(0, 0), (1, 1)])
+@pytest.mark.parametrize(("old", "new"), [("a", "b"), ("", "b"), ("ab", "cde")])
+def test_long_sentences_that_differ_in_the_middle_have_no_rule_for_each_two_phrases(k, l, old, new):
+    before, after = ([f"{side}{place}" for place in range(100)] for side in "xy")
+    learner = Learner(k, l)
+    learner.learn_many([[*before, *core, *after] for core in (old, new)])
+    assert len(learner.rules().heads) < 3 * 100**2
+    learner.learn([*before[-2:], *old, *after[:2]])
+    assert learner.accepts([*before[-2:], *new, *after[:2]])
+    assert not learner.accepts([*before[1:], *new, *after])
 
 
 @pytest.mark.parametrize("letters", ["ab", "abdefghi"])

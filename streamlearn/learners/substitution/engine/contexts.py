@@ -34,12 +34,10 @@ Context: Any = cython.struct(
 @cython.cclass
 class Contexts:
     graph: Graph
-    k: cython.int
-    l: cython.int
     contexts: Table  # the first is the empty context
 
-    def __init__(self, graph: Graph, k: int, l: int) -> None:
-        self.graph, self.k, self.l = graph, k, l
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
         self.contexts = Table(cython.sizeof(Context))
 
     @cython.cfunc
@@ -73,10 +71,10 @@ class Contexts:
         self, context: cython.int, sentence: cython.int, node: cython.int, left: cython.bint
     ) -> cython.int:
         """Take one step. Returns the wider context if another sentence has it too, or else 0."""
-        length = self.graph.substrings.at(node).length
-        if length <= max(1, self.k + self.l):
+        k, l, length = self.graph.k, self.graph.l, self.graph.substrings.at(node).length
+        if length <= max(1, k + l):
             return 0
-        step = 2 * self.graph.substrings.token(node, self.k if left else length - 1 - self.l) + left
+        step = 2 * self.graph.substrings.tokens(node)[k if left else length - 1 - l] + left
         wider = self.contexts.find(context, step)
         if not wider:
             wider = self.contexts.add(context, step)

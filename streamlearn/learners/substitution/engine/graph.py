@@ -1,10 +1,14 @@
 """The components of the substitution graph, by union-find, and Algorithm 1 on them.
 
-The paper has a rule [uv] -> [u] [v] for every split of every substring. Call a substring a
-*label* if it is a token or its class has two or more members. Any other class has one member and
-can only be split up again, which its parent could have done itself. So the language is the same
-with just the rules where uv is live and v is a label: they spell each member of a class from left
-to right as any sequence of labels.
+The paper has a rule [uv] -> [u] [v] for every split of every substring. Here only a live node
+has rules, and only where v is a *label*. Tokens are labels, and so are all members of a class whose
+members may differ in their rules. The language is the same: if v is no label, each rule of [v] is
+[v] -> [a] [b] for a split v = ab of v itself, so [uv] -> [ua] [b] does the work of [uv] -> [u] [v].
+
+Two phrases that share a context are x p y and x q y, for *cores* p and q that share one too. Split
+in x or in y they give the same rule, as their halves are equal or share a context. So a class
+becomes a label only when it joins one that is, or when a label splits a member inside a core. That
+keeps two long sentences that differ in one place from having a rule for each two nested phrases.
 
 A fold first merges, then calls `rebuild` once. Most new nodes have joined a class by then, so
 they never need a symbol of their own and most of their rules turn out to be known.
@@ -16,6 +20,7 @@ would give a larger language than the paper's.
 from typing import Any
 
 import cython
+from cython.cimports.libc.limits import USHRT_MAX
 
 from streamlearn.compiled.vector import Done, Vector
 
@@ -25,6 +30,11 @@ from .substrings import Substrings
 Member: Any = cython.struct(
     parent=cython.int,  # at a root, minus the number of other members
     symbol=cython.int,  # kept at the root; 0 until a rule needs it
+    # In a class that is no label: the next member round a ring, or 0 if it is alone; and how many
+    # of its first and its last tokens lie outside all its cores.
+    next=cython.int,
+    before=cython.ushort,
+    after=cython.ushort,
 )
 # An edge that joined two components: two nodes, the sentences where they share a context, and the
 # sizes of their classes just before.
@@ -41,6 +51,8 @@ Edge: Any = cython.struct(
 @cython.final
 @cython.cclass
 class Graph:
+    k: cython.int
+    l: cython.int
     substrings: Substrings
     rules: Rules
     members: Vector  # by node
@@ -49,7 +61,8 @@ class Graph:
     labels: Vector  # nodes that have become labels since the last rebuild
     stack: Vector
 
-    def __init__(self, text: Vector) -> None:
+    def __init__(self, text: Vector, k: int, l: int) -> None:
+        self.k, self.l = k, l
         self.substrings = Substrings(text)
         self.rules = Rules()
         self.members = Vector(cython.sizeof(Member))
@@ -114,6 +127,7 @@ class Graph:
                 self.lexicon.resize(token + 1)
             if not self.lexicon.ints()[token]:
                 self.lexicon.ints()[token] = self.substrings.ending(node, 1)
+                self.members.resize(self.substrings.nodes.records.count)
                 self.make_label(self.lexicon.ints()[token])
             node = self.substrings.at(node).prefix
         return whole
@@ -122,9 +136,11 @@ class Graph:
     @cython.nogil
     @cython.exceptval(-1)
     def make_label(self, node: cython.int) -> Done:
-        if not self.substrings.at(node).label:
+        """Along with the rest of its class."""
+        while node and not self.substrings.at(node).label:
             self.substrings.at(node).label = True
             self.labels.append(node)
+            node = self.member(node).next
 
     @cython.cfunc
     @cython.nogil
@@ -135,8 +151,11 @@ class Graph:
         kept, gone = self.find(edge.left), self.find(edge.right)
         if kept == gone:
             return 0
-        self.make_label(edge.left)
-        self.make_label(edge.right)
+        if self.substrings.at(edge.left).label or self.substrings.at(edge.right).label:
+            self.make_label(edge.left)
+            self.make_label(edge.right)
+        else:
+            self.join_rings(edge.left, edge.right)
         edge.left_size, edge.right_size = 1 - self.member(kept).parent, 1 - self.member(gone).parent
         index = self.forest.push()
         self.edge(index)[0] = edge
@@ -155,16 +174,64 @@ class Graph:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
+    def join_rings(self, left: cython.int, right: cython.int) -> Done:
+        """For an edge between two classes that are no labels."""
+        length, other = self.substrings.at(left).length, self.substrings.at(right).length
+        shorter = min(length, other)
+        spare = min(shorter - max(1, self.k + self.l), USHRT_MAX)
+        after = self.substrings.common(left, self.substrings.tokens(right) + other, 0, shorter)
+        after = min(after - self.l, spare)
+        before: cython.int = 0
+        while before + after < spare and (
+            self.substrings.tokens(left)[self.k + before]
+            == self.substrings.tokens(right)[self.k + before]
+        ):
+            before += 1
+        split = self.add_core(left, before, after) | self.add_core(right, before, after)
+        one, two = self.member(left), self.member(right)
+        one.next, two.next = two.next or right, one.next or left
+        if split:
+            self.make_label(left)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def add_core(self, node: cython.int, before: cython.int, after: cython.int) -> cython.bint:
+        """Returns whether a label splits the node inside a core."""
+        member = self.member(node)
+        member.before = min(before, member.before) if member.next else before
+        member.after = min(after, member.after) if member.next else after
+        core_end = self.substrings.at(node).length - member.before
+        suffix = self.substrings.at(node).suffix if core_end - member.after > 1 else 0
+        while self.substrings.at(suffix).length > member.after:
+            if self.substrings.at(suffix).label and self.substrings.at(suffix).length < core_end:
+                return True
+            suffix = self.substrings.at(suffix).suffix
+        return False
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
     def rebuild(self) -> Done:
         """Make the rules that the new nodes and the new labels call for."""
         self.members.resize(self.substrings.nodes.records.count)
-        for index in range(self.labels.count):
-            self.rules_ending_with(self.labels.ints()[index])
-        self.labels.empty()
+        self.rules_of_labels()
         for index in range(self.substrings.fresh.count):
             self.rules_of(self.substrings.fresh.ints()[index])
-        self.rules.flush()
         self.substrings.fresh.empty()
+        self.rules_of_labels()
+        self.rules.flush()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def rules_of_labels(self) -> Done:
+        """These may make more labels."""
+        index: cython.int = 0
+        while index < self.labels.count:
+            self.rules_ending_with(self.labels.ints()[index])
+            index += 1
+        self.labels.empty()
 
     @cython.cfunc
     @cython.nogil
@@ -181,9 +248,7 @@ class Graph:
                     self.stack.append(node)
                 if self.substrings.at(node).ruled:
                     left = self.shorten(node, self.substrings.at(label).length)
-                    self.rules.propose(
-                        self.symbol(node), self.symbol(left), self.symbol(label), node
-                    )
+                    self.split(node, left, label)
                 node = self.substrings.at(node).next
 
     @cython.cfunc
@@ -191,7 +256,7 @@ class Graph:
     @cython.exceptval(-1)
     def rules_of(self, node: cython.int) -> Done:
         """The rules of a new node: one for each label that it ends with."""
-        head = self.symbol(node)
+        self.symbol(node)
         self.substrings.at(node).ruled = self.substrings.at(node).old = True
         suffix = node
         while suffix := self.substrings.at(suffix).suffix:
@@ -204,7 +269,20 @@ class Graph:
             label = self.stack.ints()[self.stack.count]
             left = self.shorten(left, self.substrings.at(label).length - cut)
             cut = self.substrings.at(label).length
-            self.rules.propose(head, self.symbol(left), self.symbol(label), node)
+            self.split(node, left, label)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def split(self, node: cython.int, left: cython.int, label: cython.int) -> Done:
+        self.rules.propose(self.symbol(node), self.symbol(left), self.symbol(label), node)
+        member = self.member(node)
+        if (
+            member.next
+            and self.substrings.at(left).length > member.before
+            and self.substrings.at(label).length > member.after
+        ):
+            self.make_label(node)
 
     @cython.cfunc
     @cython.nogil

@@ -34,8 +34,8 @@ class Loop:
 
     def __init__(self, sample: SentenceSet, k: int, l: int) -> None:
         self.sample = sample
-        self.graph = Graph(sample.text)
-        self.contexts = Contexts(self.graph, k, l)
+        self.graph = Graph(sample.text, k, l)
+        self.contexts = Contexts(self.graph)
         self.recogniser = Recogniser(self.graph.rules)
         self.folded = Vector(cython.sizeof(cython.int), 0)
 
@@ -57,7 +57,7 @@ class Loop:
         """Does the grammar generate the sentence?"""
         if not self.classify(tokens, length):
             return UNKNOWN_TOKEN
-        if length == self.contexts.k + self.contexts.l:
+        if length == self.graph.k + self.graph.l:
             return NO_DERIVATION
         answer = self.recogniser.accepts(self.start())
         return ACCEPTED if answer == YES else NO_DERIVATION if answer == NO else UNDECIDED

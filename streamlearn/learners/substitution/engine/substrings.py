@@ -28,7 +28,7 @@ Node: Any = cython.struct(
     next=cython.int,  # siblings
     previous=cython.int,
     live=cython.char,
-    label=cython.char,  # a token, or a member of a class of two or more
+    label=cython.char,  # it may be the right child of a rule
     ruled=cython.char,  # its rules have been made
     old=cython.char,  # it or a descendant may be ruled
 )
@@ -55,8 +55,8 @@ class Substrings:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def token(self, node: cython.int, index: cython.int) -> cython.int:
-        return self.text.ints()[self.at(node).end - self.at(node).length + index]
+    def tokens(self, node: cython.int) -> cython.p_int:
+        return self.text.ints() + self.at(node).end - self.at(node).length
 
     @cython.cfunc
     @cython.nogil

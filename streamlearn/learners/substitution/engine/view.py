@@ -173,10 +173,11 @@ class GraphView:
     def merges_to_show(self, first: cython.int, stop: cython.int) -> tuple[Merge, ...]:
         """The largest three of some merges, less any that only adds context to another."""
         merges: dict[object, Merge] = {}
+        substrings = self.graph.substrings
         for index in top_three(self.graph, first, stop):
             merge, edge = self.merge(index), self.edge(index)
             left, right = merge.left, merge.right
-            one, other = self.tokens(edge.left), self.tokens(edge.right)
+            one, other = substrings.tokens(edge.left), substrings.tokens(edge.right)
             ends = shared_ends(one, len(left), other, len(right))
             core = (
                 left[ends.before : len(left) - ends.after],
@@ -281,16 +282,12 @@ class GraphView:
     @cython.cfunc
     def numbers(self, node: cython.int) -> list[int]:
         substrings = self.graph.substrings
-        return [substrings.token(node, index) for index in range(substrings.at(node).length)]
-
-    @cython.cfunc
-    def tokens(self, node: cython.int) -> cython.p_int:
-        found = self.graph.substrings.at(node)
-        return self.loop.sample.text.ints() + found.end - found.length
+        return [substrings.tokens(node)[index] for index in range(substrings.at(node).length)]
 
     @cython.cfunc
     def phrase(self, node: cython.int) -> Phrase:
-        return self.vocabulary.decode(self.tokens(node), self.graph.substrings.at(node).length)
+        substrings = self.graph.substrings
+        return self.vocabulary.decode(substrings.tokens(node), substrings.at(node).length)
 
 
 @cython.cfunc
