@@ -2,7 +2,7 @@
 
 The index is a hash table with open addressing and four bytes a slot. A slot holds a record's
 number, and in the bits that the number leaves free, more of its hash. So a failed look-up seldom
-reads a record, and the index can be made again from the records alone.
+reads a record.
 """
 
 import cython
@@ -15,10 +15,12 @@ from .vector import Done, Vector
 class Table:
     records: Vector  # record 0 is blank, and stands for none
     slots: Vector  # a power of two of them
+    moving: Vector  # while the index grows: each record in it, and its hash
 
     def __init__(self, width: int) -> None:
         self.records = Vector(width)
         self.slots = Vector(cython.sizeof(cython.uint))
+        self.moving = Vector(cython.sizeof(cython.uint), 0)
         self.clear()
 
     @cython.cfunc
@@ -82,15 +84,43 @@ class Table:
     @cython.exceptval(-1)
     def add(self, first: cython.int, second: cython.int) -> cython.int:
         """A new record, zero but for its key. It takes that key over from any older record."""
+        return self.enter(self.add_unindexed(first, second))
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def add_unindexed(self, first: cython.int, second: cython.int) -> cython.int:
+        """A new record that `find` does not know, for a caller that has a quicker way to it."""
         record: cython.int = self.records.count
         if record > self.slots.count // 4 * 3:
-            self.slots.renew(2 * self.slots.count)
-            for older in range(1, record):
-                self.enter(older)
+            self.grow()
         self.records.resize(record + 1)
         self.key(record)[0], self.key(record)[1] = first, second
-        self.enter(record)
         return record
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def grow(self) -> Done:
+        """Double the index. Only the last loop branches, so the waits for memory overlap."""
+        self.moving.reserve(2 * self.records.count)
+        records = cython.cast(cython.p_uint, self.moving.data)
+        hashes = records + self.records.count
+        mask: cython.uint = self.slots.count - 1
+        count: cython.Py_ssize_t = 0
+        for index in range(self.slots.count):
+            records[count] = self.slots.ints()[index] & mask
+            count += records[count] != 0
+        for index in range(count):
+            hashes[index] = scramble(self.key(records[index])[0], self.key(records[index])[1])
+        self.slots.renew(2 * self.slots.count)
+        slots, mask = cython.cast(cython.p_uint, self.slots.data), 2 * mask + 1
+        for index in range(count):
+            place = hashes[index] & mask
+            while slots[place]:
+                place = (place + 1) & mask
+            slots[place] = hashes[index] & ~mask | records[index]
+        self.moving.empty()
 
     @cython.cfunc
     @cython.nogil

@@ -1,6 +1,5 @@
 """A growable array of C records. The engine keeps all its state in these, so saving is copying."""
 
-import mmap
 from typing import Any
 
 import cython
@@ -8,17 +7,13 @@ from cython.cimports.cpython.buffer import PyBuffer_FillInfo
 from cython.cimports.libc.limits import INT_MAX
 from cython.cimports.libc.stdlib import free, realloc
 from cython.cimports.libc.string import memcpy, memset
-from cython.cimports.posix.mman import madvise
 
 # Cython reports an exception from a void function by taking the GIL, and from an int for free.
 Done: Any = cython.typedef(cython.int)
 Bytes: Any = cython.typedef(cython.uchar[::1])
 IntBuffer: Any = cython.typedef(cython.int[::1])  # type: ignore[misc]
 
-# Most reads land far from the last, so large vectors ask for huge pages where there are any.
-LARGE = cython.declare(cython.Py_ssize_t, 4 << 20)
-PAGE = cython.declare(cython.size_t, mmap.PAGESIZE)
-ADVICE = cython.declare(cython.int, getattr(mmap, "MADV_HUGEPAGE", mmap.MADV_NORMAL))
+LARGE = cython.declare(cython.Py_ssize_t, 4 << 20)  # bytes
 
 
 @cython.final
@@ -83,9 +78,6 @@ class Vector:
         if not grown:
             with cython.gil:
                 raise MemoryError
-        if size >= LARGE:
-            offset = cython.cast(cython.size_t, grown) % PAGE
-            madvise(grown - offset, size + offset, ADVICE)
         if self.borrowed:
             memcpy(grown, self.data, self.count * self.width)
         self.data, self.capacity, self.borrowed = grown, capacity, False

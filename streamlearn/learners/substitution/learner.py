@@ -22,3 +22,7 @@ class SubstitutionLearner(SentenceLearner):
     def graph(self) -> GraphView:
         """It may not be used while another thread is in a call of the learner."""
         return cast(Engine, self._engine).view
+
+    def check_invariants(self) -> None:
+        """Raise AssertionError unless the engine agrees with a slow recomputation. For tests."""
+        cast(Engine, self._engine).check_invariants()

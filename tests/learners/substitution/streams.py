@@ -20,6 +20,20 @@ def random_stream(seed):
     return stream
 
 
+def edited_stream(seed):
+    """Overlapping edits and pieces of one sentence, so that many classes are no labels."""
+    rng = random.Random(seed)
+    alphabet = "abcdefghijklmnopqrstuvwxyz"
+    stream = [tuple(rng.sample(alphabet, rng.randint(6, 11)))]
+    for _ in range(rng.randint(2, 8)):
+        old = rng.choice(stream)
+        at = rng.randrange(len(old))
+        new = tuple(rng.choices(alphabet, k=rng.randint(0, 2)))
+        edited = old[:at] + new + old[at + rng.randint(0, 3) :]
+        stream.append(rng.choice([edited, edited, edited, old[at:], old[:at]]) or old)
+    return stream
+
+
 def probes(stream, seed, count=60):
     """Every very short string, and splices of the stream's sentences."""
     rng = random.Random(seed)

@@ -7,7 +7,7 @@ from streamlearn.grammar.table import START_MARK
 from streamlearn.learners import library as module
 from streamlearn.learners.library import Learner
 from streamlearn.learners.sentences.changes import Merge, Reason
-from tests.learners.substitution.streams import probes, random_stream
+from tests.learners.substitution.streams import edited_stream, probes, random_stream
 from tests.reference import PlainGrammar, plain_sgl
 
 MARKS = [(0, 0), (1, 0), (0, 1), (1, 1), (2, 1), (0, 2)]
@@ -32,6 +32,7 @@ def test_verdicts_equal_the_plain_algorithm_2(k, l):
         stream, learner = random_stream(seed), Learner(k, l)
         expected, grammar = plain_sgl(stream, k, l)
         assert failures(learner.learn_many(stream)) == expected, seed
+        learner.check_invariants()
         strings = probes(stream, seed)
         assert accepted(learner, strings) == [grammar.accepts(s) for s in strings], seed
 
@@ -42,9 +43,37 @@ def test_batch_equals_the_plain_algorithm_1(k, l):
         stream, learner = random_stream(seed), Learner(k, l)
         learner.add(stream)
         change = learner.fold()
+        learner.check_invariants()
         assert (change.version, change.n, change.reason) == (1, len(stream), Reason.BATCH)
         grammar, strings = PlainGrammar(stream, k, l), probes(stream, seed)
         assert accepted(learner, strings) == [grammar.accepts(s) for s in strings], seed
+
+
+@pytest.mark.parametrize(("k", "l"), MARKS)
+def test_longer_sentences_that_differ_little_get_the_plain_verdicts_and_the_same_rules(k, l):
+    for seed in range(25):
+        stream, learner, batch = edited_stream(seed), Learner(k, l), Learner(k, l)
+        for sentence in stream:
+            learner.add([sentence])
+            learner.fold()
+            learner.check_invariants()
+        batch.add(stream)
+        batch.fold()
+        assert len(batch.rules().heads) == len(learner.rules().heads), seed
+        grammar, strings = PlainGrammar(stream, k, l), probes(stream, seed)[-60:]
+        assert accepted(learner, strings) == [grammar.accepts(s) for s in strings], seed
+
+
+@pytest.mark.parametrize("part", ["nodes", "members", "symbols", "pairs", "rules"])
+def test_the_invariant_check_notices_damage(part):
+    learner = Learner()
+    learner.learn_many(["abc", "adc", "ab", "ebc"])
+    parts = {name: memoryview(bytearray(view)) for name, view in learner.dump().items()}
+    Learner.load(parts).check_invariants()
+    half = len(parts[part]) // 2
+    parts[part][-half:] = bytes(half)
+    with pytest.raises(AssertionError):
+        Learner.load(parts).check_invariants()
 
 
 def test_accepted_sentences_count_at_the_next_failure_and_not_before():

@@ -44,8 +44,9 @@ def test_verdicts_on_collapsing_grammars(k, l):
         rng, learner = random.Random(seed), Learner(k, l)
         stream = zipf_stream(rng, 1350)
         learner.learn_many(stream[: (200 if k + l else 70) * (seed + 1)])
+        learner.check_invariants()
         strings, accepts = stream[1200:], plain_chart(learner.rules())
-        limit, learner.work_limit = learner.work_limit, 3000
+        limit, learner.work_limit = learner.work_limit, 1500
         hard += learner.check_many(strings).count(Reason.UNDECIDED)
         learner.work_limit = limit
         found = [reason is None for reason in learner.check_many(strings)]

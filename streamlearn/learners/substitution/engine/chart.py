@@ -40,6 +40,7 @@ Cell: Any = cython.struct(
     items=cython.int,  # once closed: how many are listed,
     uses=Sides,  # and how many rules have one of them on the left, and on the right
     rarity=cython.int,  # how many rules use the least used of its tokens
+    needs=cython.int,  # those of its tokens' classes
 )
 
 
@@ -147,7 +148,9 @@ class Chart:
         for j in range(1, self.symbols.count + 1):
             token = self.rules.symbol(self.symbols.ints()[j - 1])
             rarity = self.cell(j - 1, j).rarity = token.uses[0] + token.uses[1]
+            self.cell(j - 1, j).needs = token.needs
             for i in range(j - 1):
+                self.cell(i, j).needs = self.cell(i, j - 1).needs | token.needs
                 self.cell(i, j).rarity = min(self.cell(i, j - 1).rarity, rarity)
 
     @cython.cfunc

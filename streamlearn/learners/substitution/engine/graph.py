@@ -24,7 +24,7 @@ from cython.cimports.libc.limits import USHRT_MAX
 
 from streamlearn.compiled.vector import Done, Vector
 
-from .rules import Rules
+from .rules import Rules, bit
 from .substrings import Substrings
 
 Member: Any = cython.struct(
@@ -129,6 +129,7 @@ class Graph:
                 self.lexicon.ints()[token] = self.substrings.ending(node, 1)
                 self.members.resize(self.substrings.nodes.records.count)
                 self.make_label(self.lexicon.ints()[token])
+                self.rules.need_at_most(self.symbol_of_token(token), bit(token))
             node = self.substrings.at(node).prefix
         return whole
 
@@ -216,11 +217,11 @@ class Graph:
         """Make the rules that the new nodes and the new labels call for."""
         self.members.resize(self.substrings.nodes.records.count)
         self.rules_of_labels()
-        for index in range(self.substrings.fresh.count):
+        for index in range(self.substrings.fresh.count - 1, -1, -1):  # prefixes first
             self.rules_of(self.substrings.fresh.ints()[index])
         self.substrings.fresh.empty()
         self.rules_of_labels()
-        self.rules.flush()
+        self.rules.settle()
 
     @cython.cfunc
     @cython.nogil

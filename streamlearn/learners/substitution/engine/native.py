@@ -11,6 +11,7 @@ from streamlearn.learners.sentences.compiled.batches import Batches, Progress
 from streamlearn.learners.sentences.compiled.verdicts import ACCEPTED, Verdict
 
 from .fold_cost import FoldCost
+from .invariants import check_invariants
 from .loop import Loop
 from .view import GraphView
 
@@ -100,6 +101,9 @@ class Engine(Batches):
     @cython.cfunc
     def merges(self, first: cython.int, stop: cython.int) -> tuple[Merge, ...]:
         return self.view.merges_to_show(first, stop)
+
+    def check_invariants(self) -> None:
+        check_invariants(self.view)
 
     def limit_work(self, steps: int) -> None:
         self.loop.recogniser.work_limit = steps

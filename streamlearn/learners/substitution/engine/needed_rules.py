@@ -45,11 +45,11 @@ def is_rebracketed(rules: Rules, rule: cython.int) -> cython.bint:
     if left.size != 1 or left.rules != 1:
         return False
     only = rules.of_head(cython.address(left.rule))
-    inner = rules.pair(rules.pairs.find(rules.child(only, 1), rules.child(rule, 1)))
+    inner = rules.pair(rules.find_pair(rules.child(only, 1), rules.child(rule, 1)))
     link = cython.address(inner.rule)
     while inner.rules <= FEW_HEADS and (middle := rules.of_pair(link)):
         link = cython.address(rules.rule(middle).next_of_pair)
-        outer = rules.pairs.find(rules.child(only, 0), rules.rule(middle).head)
-        if outer and rules.rules.find(rules.rule(rule).head, outer):
+        outer = rules.find_pair(rules.child(only, 0), rules.rule(middle).head)
+        if outer and rules.has(rules.rule(rule).head, outer):
             return True
     return False

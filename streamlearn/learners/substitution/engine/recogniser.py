@@ -54,7 +54,7 @@ class Recogniser:
     def derives(self, symbol: cython.int) -> Answer:
         """Whether a class derives the chart's `symbols`; MAYBE only at the limits of the chart."""
         self.chart.begin()
-        self.sweep.width, self.sweep.room, self.search.budget = 1, 16, 32
+        self.sweep.width, self.sweep.room, self.search.budget = 1, 16, 64
         while True:
             self.chart.limit = self.work_limit
             answer = self.sweep.derives(symbol)
@@ -66,5 +66,5 @@ class Recogniser:
             if answer != MAYBE:
                 return answer
             self.sweep.width += 2
-            self.sweep.room = min(3 * self.sweep.room, MOST_ITEMS)
+            self.sweep.room = min(2 * self.sweep.room, MOST_ITEMS)
             self.search.budget = min(3 * self.search.budget, INT_MAX)

@@ -7,6 +7,13 @@ When two classes merge, the rules that name the less used one are struck out and
 under the other's name. So a rule that is not struck out names only current classes, no two such
 rules are the same, and every count is exact. Struck-out records leave a list when a walk next
 meets them.
+
+Most classes are the left child of one pair, and most pairs have one head. So a class keeps its
+first pair, and a pair its first head, and only the later ones cost a visit to a hash table.
+
+A class's `needs` are a few bits that stand for tokens which all its strings have. A token starts
+with one bit, and a head never needs more than the children of any of its rules do. Hence a class
+can derive a string only if the string's tokens have all that it needs.
 """
 
 from typing import Any
@@ -24,12 +31,15 @@ Symbol: Any = cython.struct(
     pair=Sides,  # the first pair that has it on the left, and on the right
     uses=Sides,  # how many rules have it on the left, and on the right
     partners=Sides,  # the `bit` of each class that it has stood left of, and right of
+    first_pair=cython.int,
+    needs=cython.int,
 )
 Pair: Any = cython.struct(
     child=Sides,
     next=Sides,  # the next pair with the same left child, and with the same right child
     rule=cython.int,
     rules=cython.int,  # 0 once struck out
+    first_head=cython.int,
 )
 Rule: Any = cython.struct(
     head=cython.int,  # 0 once struck out
@@ -49,6 +59,7 @@ class Rules:
     symbols: Vector
     pairs: Table
     rules: Table
+    lowered: Vector  # classes that need less than their users know
     proposals: Proposal[64]
     proposed: cython.int
     touched: cython.int  # keeps the compiler from dropping the reads in `flush`
@@ -57,6 +68,7 @@ class Rules:
         self.symbols = Vector(cython.sizeof(Symbol))
         self.pairs = Table(cython.sizeof(Pair))
         self.rules = Table(cython.sizeof(Rule))
+        self.lowered = Vector(cython.sizeof(cython.int), 0)
 
     @cython.cfunc
     @cython.nogil
@@ -81,6 +93,22 @@ class Rules:
     @cython.exceptval(check=False)
     def child(self, rule: cython.int, side: cython.int) -> cython.int:
         return self.pair(self.rule(rule).pair).child[side]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.inline
+    @cython.exceptval(check=False)
+    def find_pair(self, left: cython.int, right: cython.int) -> cython.int:
+        if not self.symbol(left).partners[0] & bit(right):
+            return 0
+        first = self.symbol(left).first_pair
+        return first if self.pair(first).child[1] == right else self.pairs.find(left, right)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def has(self, head: cython.int, pair: cython.int) -> cython.bint:
+        return self.pair(pair).first_head == head or self.rules.find(head, pair) != 0
 
     # Each list is walked by following links through one of these three.
 
@@ -114,7 +142,7 @@ class Rules:
     def new_symbol(self, size: cython.int) -> cython.int:
         symbol: cython.int = self.symbols.count
         self.symbols.resize(symbol + 1)
-        self.symbol(symbol).size = size
+        self.symbol(symbol).size, self.symbol(symbol).needs = size, ~0
         return symbol
 
     @cython.cfunc
@@ -123,7 +151,9 @@ class Rules:
     def propose(
         self, head: cython.int, left: cython.int, right: cython.int, witness: cython.int
     ) -> Done:
-        """Like `add`, but it may wait until `flush`."""
+        """Like `add`, but it may wait until `settle`."""
+        if not self.symbol(left).first_pair:
+            return self.add(head, left, right, witness)
         self.proposals[self.proposed] = Proposal(head, left, right, witness, 0)
         self.proposed += 1
         if self.proposed == 64:
@@ -158,13 +188,15 @@ class Rules:
     def add(
         self, head: cython.int, left: cython.int, right: cython.int, witness: cython.int
     ) -> Done:
-        pair = self.pairs.find(left, right)
+        pair = self.find_pair(left, right)
         if not pair:
-            pair = self.pairs.add(left, right)
-            self.enlist(pair)
-        elif self.rules.find(head, pair):
+            pair = self.new_pair(left, right)
+            self.pair(pair).first_head = head
+            rule = self.rules.add_unindexed(head, pair)
+        elif self.has(head, pair):
             return 0
-        rule = self.rules.add(head, pair)
+        else:
+            rule = self.rules.add(head, pair)
         link = cython.address(self.pair(pair).rule)
         first = self.of_pair(link)
         if first and self.symbol(self.rule(first).head).size >= self.symbol(head).size:
@@ -173,15 +205,51 @@ class Rules:
         self.rule(rule)[0] = Rule(head, pair, self.symbol(head).rule, link[0], witness)
         link[0] = self.symbol(head).rule = rule
         self.count(rule, 1)
+        self.need_at_most(head, self.symbol(left).needs | self.symbol(right).needs)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def enlist(self, pair: cython.int) -> Done:
+    def new_pair(self, left: cython.int, right: cython.int) -> cython.int:
+        if self.symbol(left).first_pair:
+            pair = self.pairs.add(left, right)
+        else:
+            pair = self.symbol(left).first_pair = self.pairs.add_unindexed(left, right)
         for side in range(2):
             child = self.symbol(self.pair(pair).child[side])
             self.pair(pair).next[side], child.pair[side] = child.pair[side], pair
             child.partners[side] |= bit(self.pair(pair).child[1 - side])
+        return pair
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def settle(self) -> Done:
+        """Add the rules that wait, and tell the users of each class that now needs less."""
+        self.flush()
+        done: cython.Py_ssize_t = 0
+        while done < self.lowered.count:
+            symbol, done = self.lowered.ints()[done], done + 1
+            for side in range(2):
+                link = self.symbol(symbol).pair + side
+                while pair := self.of_child(link, side):
+                    link = self.pair(pair).next + side
+                    other = self.pair(pair).child[1 - side]
+                    needs = self.symbol(symbol).needs | self.symbol(other).needs
+                    heads = cython.address(self.pair(pair).rule)
+                    while rule := self.of_pair(heads):
+                        heads = cython.address(self.rule(rule).next_of_pair)
+                        self.need_at_most(self.rule(rule).head, needs)
+        self.lowered.empty()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def need_at_most(self, symbol: cython.int, needs: cython.int) -> Done:
+        if self.symbol(symbol).needs & ~needs:
+            self.symbol(symbol).needs &= needs
+            if self.symbol(symbol).uses[0] or self.symbol(symbol).uses[1]:
+                self.lowered.append(symbol)
 
     @cython.cfunc
     @cython.nogil

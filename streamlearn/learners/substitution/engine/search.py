@@ -42,7 +42,9 @@ class Search:
         if j - i == 1:
             return YES if self.chart.item(cell.item).symbol == symbol else NO
         rules = self.rules.symbol(symbol).rules
-        if not rules or (cell.closed and not cell.item):
+        if not rules or self.rules.symbol(symbol).needs & ~cell.needs:
+            return NO
+        if cell.closed and not cell.item:
             return NO
         known = self.chart.find(symbol, i, j)
         if known.symbol and (known.answer != MAYBE or known.asked == self.chart.round):
@@ -73,6 +75,10 @@ class Search:
         while rule := self.rules.of_head(link):
             left, right = self.rules.child(rule, 0), self.rules.child(rule, 1)
             link = cython.address(self.rules.rule(rule).next_of_head)
+            needs = self.rules.symbol(left).needs | self.rules.symbol(right).needs
+            if needs & ~self.chart.cell(i, j).needs:
+                self.chart.work += STEP
+                continue
             first = i + 1 if self.rules.symbol(right).rules else j - 1
             last = j - 1 if self.rules.symbol(left).rules else i + 1
             for cut in range(last, first - 1, -1):
@@ -186,7 +192,7 @@ class Search:
             while a and self.rules.symbol(right.symbol).uses[1]:
                 left = self.chart.item(a)[0]
                 a, answer = left.next, min(left.answer, right.answer)
-                if answer != NO and (pair := self.rules.pairs.find(left.symbol, right.symbol)):
+                if answer != NO and (pair := self.rules.find_pair(left.symbol, right.symbol)):
                     self.note_heads(pair, i, cut, j, answer)
 
     @cython.cfunc

@@ -191,7 +191,7 @@ class Sweep:
         if self.last[0] == left.symbol and self.last[1] == right.symbol:
             return 0
         self.last[0], self.last[1] = left.symbol, right.symbol
-        return self.rules.pairs.find(left.symbol, right.symbol)
+        return self.rules.find_pair(left.symbol, right.symbol)
 
     @cython.cfunc
     @cython.nogil
