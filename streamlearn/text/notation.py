@@ -139,6 +139,7 @@ class TextReader:
     def __init__(self, notation: Notation, settings: Settings) -> None:
         self._splitter = LineSplitter(settings.encoding, settings.max_line)
         self._framer = notation.framer()
+        self._plain_line_ends = b"\n".decode(settings.encoding, "replace") == "\n"
 
     @property
     def line(self) -> int:
@@ -148,6 +149,11 @@ class TextReader:
     def holding(self) -> bool:
         """Whether it has whole lines that it has not yet given out."""
         return self._framer.unfinished
+
+    @property
+    def can_begin_anywhere(self) -> bool:
+        """Whether a new reader could take up this input at any text, after a line feed's byte."""
+        return self._plain_line_ends and not self._framer.has_header
 
     def pause(self) -> Lines:
         return self._framer.pause()
