@@ -11,8 +11,8 @@ from functools import partial
 import click
 
 from streamlearn import diagnostics
-from streamlearn.cli.inputs import input_paths
-from streamlearn.cli.options import Given, files_argument, json_option, with_settings
+from streamlearn.cli.inputs import followed_paths, input_paths
+from streamlearn.cli.options import Given, files_argument, follow_option, json_option, with_settings
 from streamlearn.cli.progress import Progress
 from streamlearn.cli.render import write_log
 from streamlearn.cli.show import print_hypothesis
@@ -20,7 +20,7 @@ from streamlearn.daemon.output import PATIENCE, WriterThread
 from streamlearn.daemon.pipeline import Outcome, Pipeline
 from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.running import Opened, opened, run
-from streamlearn.daemon.sources import Batch, Stop, feed, file_batches
+from streamlearn.daemon.sources import Batch, Stop, feed, file_batches, followed_batches
 from streamlearn.errors import StreamlearnError
 from streamlearn.learners.base import Batching
 from streamlearn.learners.registry import kind_of
@@ -34,10 +34,16 @@ from streamlearn.text.files import file_size
 @with_settings("state", "language", "input", "learning", "asking")
 @click.option("--batch", is_flag=True, help="Check nothing: make one version from all sentences.")
 @click.option("--oracle-exec", metavar="CMD", help="Learn trees, with this program as the oracle.")
+@follow_option
 @json_option
 @files_argument
 def learn(
-    given: Given, batch: bool, oracle_exec: str | None, as_json: bool, files: tuple[str, ...]
+    given: Given,
+    batch: bool,
+    oracle_exec: str | None,
+    follow: bool,
+    as_json: bool,
+    files: tuple[str, ...],
 ) -> None:
     """Learn from files or standard input, one sentence a line, printing each change.
 
@@ -49,7 +55,9 @@ def learn(
       printf '%s\\n' 'the man died.' 'the man ordered dinner.' 'the dog died.' > corpus.txt
       streamlearn learn --state my-state corpus.txt
     """
-    paths = input_paths(files)
+    if follow and batch:
+        raise StreamlearnError("--batch needs the input to end, and with --follow it never does")
+    paths = followed_paths(files) if follow else input_paths(files)
     if oracle_exec is not None:
         given = _with_oracle(given)
     with opened(given) as learner:
@@ -60,8 +68,8 @@ def learn(
                 )
             learner.model.start_batch()
         count = learner.model.count
-        with Progress(paths) as progress:
-            learning = Learning(learner, paths, progress, as_json, batch)
+        with Progress([] if follow else paths) as progress:
+            learning = Learning(learner, paths, progress, as_json, batch, follow)
             job = learning.learn if oracle_exec is None else partial(learning.teach, oracle_exec)
             caught = run(learner, learning, job)
     learning.refusals.sum_up()
@@ -96,10 +104,16 @@ class Learning(Observer):
     """One run of the command. The recorder waits for its printing, so a slow reader slows it."""
 
     def __init__(
-        self, learner: Opened, paths: list[str], progress: Progress, as_json: bool, batch: bool
+        self,
+        learner: Opened,
+        paths: list[str],
+        progress: Progress,
+        as_json: bool,
+        batch: bool,
+        follow: bool,
     ) -> None:
         self._settings, self._paths, self._batch = learner.kind.settings, paths, batch
-        self._progress, self._as_json = progress, as_json
+        self._progress, self._as_json, self._follow = progress, as_json, follow
         self._output = WriterThread("stdout")
         self._signalled = self._stalled = False
         self.refusals = diagnostics.Refusals()
@@ -116,12 +130,16 @@ class Learning(Observer):
         from streamlearn.cli.teaching import teach_by_program
 
         self._loop, self._pipeline, self._stop = asyncio.get_running_loop(), pipeline, stop
-        ends = None not in map(file_size, self._paths)
+        ends = not self._follow and None not in map(file_size, self._paths)
         await teach_by_program(command, pipeline, stop, self._feed, ends)
 
     async def _feed(self) -> None:
-        batches = file_batches(self._paths, self._pipeline.notation, self._settings, self._stop)
-        await feed(self._pipeline, batches, self._stored)
+        pipeline, paths, stop = self._pipeline, self._paths, self._stop
+        if self._follow:
+            sources = [followed_batches(path, pipeline, stop) for path in paths]
+        else:
+            sources = [file_batches(paths, pipeline.notation, self._settings, stop)]
+        await asyncio.gather(*[feed(pipeline, batches, self._stored) for batches in sources])
 
     def signalled(self, number: int) -> None:
         """SIGTERM has all that was read learned first. Whoever presses Ctrl-C is waiting."""

@@ -22,6 +22,9 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 version_option = click.option(
     "--version", type=Version(), metavar="V", help="Use this version, not the last."
 )
+follow_option = click.option(
+    "--follow", is_flag=True, help="Go on as the files grow or are rotated, and keep the place."
+)
 files_argument = click.argument("files", nargs=-1, metavar="[FILE]...")
 
 

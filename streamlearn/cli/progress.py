@@ -18,7 +18,7 @@ class Progress:
         typing = STDIN in paths and os.isatty(0)
         self._wanted = os.isatty(2) and not typing
         sizes = [file_size(path) for path in paths]
-        self._total = None if None in sizes else sum(filter(None, sizes))
+        self._total = None if None in sizes or not sizes else sum(filter(None, sizes))
         self._done, self._started = 0, monotonic()
         self._bar: Any = None
         self._note = ""

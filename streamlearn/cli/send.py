@@ -17,6 +17,7 @@ from streamlearn.cli.values import Real
 from streamlearn.client.common import Learned
 from streamlearn.client.sender import STARTING, Sender
 from streamlearn.daemon.sources import Batch, Stop, file_batches
+from streamlearn.errors import InputError
 from streamlearn.learners.registry import kind_of
 from streamlearn.text.lines import Refusal
 
@@ -34,7 +35,7 @@ from streamlearn.text.lines import Refusal
 @click.option(
     "--stream",
     metavar="NAME",
-    help="Name this input. Sent again under that name, what is already stored is skipped.",
+    help="Name this input. Sent again under that name, the part that is stored is skipped.",
 )
 @json_option
 @files_argument
@@ -99,6 +100,12 @@ class Sending:
         finally:
             stop.set()
             self._sender.close()
+        if self._sender.unchecked and not caught:
+            raise InputError(
+                "this input is shorter than what its stream has stored, so its last"
+                f" {self._sender.unchecked:,} texts cannot be compared and were not taken;"
+                " send it under another name, or with none"
+            )
         return caught[0] if caught else None
 
     def _stored(self, batch: Batch, learned: Learned) -> None:

@@ -9,7 +9,15 @@ import click
 
 from streamlearn import diagnostics
 from streamlearn.address import Address
-from streamlearn.cli.options import Given, files_argument, json_option, state_path, with_settings
+from streamlearn.cli.inputs import followed_paths
+from streamlearn.cli.options import (
+    Given,
+    files_argument,
+    follow_option,
+    json_option,
+    state_path,
+    with_settings,
+)
 from streamlearn.cli.render import write_log
 from streamlearn.daemon.listeners import listening
 from streamlearn.daemon.output import unblocked_diagnostics
@@ -20,9 +28,10 @@ from streamlearn.text.files import check_paths
 
 @click.command()
 @with_settings("state", "language", "input", "learning", "asking", "serving", "token")
+@follow_option
 @json_option
 @files_argument
-def serve(given: Given, as_json: bool, files: tuple[str, ...]) -> None:
+def serve(given: Given, follow: bool, as_json: bool, files: tuple[str, ...]) -> None:
     """Learn from clients, files and standard input at once, until stopped.
 
     Clients find it from --state. It prints each change as `learn` does. SIGTERM or Ctrl-C makes it
@@ -31,9 +40,12 @@ def serve(given: Given, as_json: bool, files: tuple[str, ...]) -> None:
     \b
     Examples:
       streamlearn serve --state my-state --listen-text unix:lines.sock
-      tail -F app.log | streamlearn serve --state my-logs --preset logs
+      streamlearn serve --state my-logs --preset logs --follow app.log
     """
-    paths = check_paths(files) if files or _may_read_stdin() else []
+    if follow:
+        paths = followed_paths(files)
+    else:
+        paths = check_paths(files) if files or _may_read_stdin() else []
     for address in (*given.get("listen", ()), *given.get("listen_text", ())):
         Address.parse(address)  # a slip here should not leave a state behind
     with (
@@ -41,7 +53,7 @@ def serve(given: Given, as_json: bool, files: tuple[str, ...]) -> None:
         listening(state) as listeners,
         unblocked_diagnostics(),
     ):
-        server = Server(state, listeners, paths, partial(write_log, as_json=as_json))
+        server = Server(state, listeners, paths, follow, partial(write_log, as_json=as_json))
         learner = load(state)
         run(learner, server, server.serve)
         diagnostics.info("stopped", version=learner.model.version, sentences=learner.model.count)

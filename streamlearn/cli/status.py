@@ -35,9 +35,11 @@ def status(given: Given, as_json: bool) -> None:
 
 
 def _from_journal(given: Given) -> dict[str, Any]:
+    from streamlearn.store.journal import FOLLOWED
+
     state = open_state(given)
     with state.journal() as journal:
-        return {**state.status(journal.head()), "daemon": None}
+        return {**state.status(journal.head(), dict(journal.entries(FOLLOWED))), "daemon": None}
 
 
 def _for_people(fields: dict[str, Any]) -> list[str]:
@@ -47,9 +49,9 @@ def _for_people(fields: dict[str, Any]) -> list[str]:
         for name, value in fields["settings"].items()
         if name in always or (value and value != getattr(DEFAULTS, name, None))
     }
-    rows = list(
-        _rows({**fields, "settings": settings, "daemon": fields["daemon"] or "none is answering"})
-    )
+    sources = [f"{one['path']}:{one['line']}" for one in fields.get("sources", ())] or None
+    daemon = fields["daemon"] or "none is answering"
+    rows = list(_rows({**fields, "sources": sources, "settings": settings, "daemon": daemon}))
     width = max(len(name) for name, _ in rows)
     return [f"{name:{width}}  {value}".rstrip() for name, value in rows]
 
@@ -60,7 +62,7 @@ def _rows(fields: Mapping[str, Any], indent: str = "") -> Iterator[tuple[str, st
         if isinstance(value, dict):
             yield label, ""
             yield from _rows(value, indent + "  ")
-        elif value is not None:
+        elif value is not None and value != []:
             yield label, f"{value / MiB:,.1f} MiB" if name.endswith("_bytes") else _shown(value)
 
 

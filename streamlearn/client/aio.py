@@ -69,9 +69,15 @@ class AsyncClient(asyncio.Protocol):
         self, texts: Sequence[str], stream: str | None = None, start: int = 0
     ) -> Learned:
         """Returns once all is durable. With the same `stream` and `start`, a resend is harmless."""
+        return as_record(Learned, await self.learn_in_full(texts, stream, start))
+
+    async def learn_in_full(
+        self, texts: Sequence[str], stream: str | None, start: int
+    ) -> dict[str, Any]:
+        """The same, with every field of the reply."""
         parcels = Parcels(texts, self.hello.max_message)
         calls = [self.call("learn", part, stream, start + at) for at, part in parcels.parts]
-        return as_record(Learned, parcels.join(await asyncio.gather(*calls)))
+        return parcels.join(await asyncio.gather(*calls))
 
     async def check(self, texts: Sequence[str]) -> Checked:
         parcels = Parcels(texts, self.hello.max_message)

@@ -102,6 +102,8 @@ class Client:
         """What a subscription brings, in the runs that it comes in."""
         while True:
             method, params = self.notification()
+            if method == "end":
+                return
             if method == "events":
                 yield params[0]
 

@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from streamlearn.client.aio import AsyncClient
-from streamlearn.client.common import Daemon, Disconnected, Hello, Learned
+from streamlearn.client.common import Daemon, Disconnected, Hello, Learned, as_record
 from streamlearn.errors import StreamlearnError
 from streamlearn.protocol import Code, ProtocolError
 
@@ -26,7 +26,7 @@ class _Sent(NamedTuple, Generic[T]):
     batch: T
     texts: Sequence[str]
     start: int
-    reply: asyncio.Task[Learned]
+    reply: asyncio.Task[dict[str, Any]]
 
 
 class Sender:
@@ -36,6 +36,7 @@ class Sender:
         self._stream = stream or os.urandom(12).hex()
         self._client: AsyncClient | None = None
         self._deadline: float | None = None
+        self.unchecked = 0  # texts at the end that were skipped, and are not known to be the same
 
     async def connect(self) -> Hello:
         earlier = self._client
@@ -83,11 +84,12 @@ class Sender:
                 unacknowledged = deque(self._post(*sent[:3]) for sent in unacknowledged)
             else:
                 self._deadline, sent = None, unacknowledged.popleft()
-                yield sent.batch, sent.reply.result()
+                self.unchecked = (reply := sent.reply.result()).get("unchecked", 0)
+                yield sent.batch, as_record(Learned, reply)
 
     def _post(self, batch: T, texts: Sequence[str], start: int) -> _Sent[T]:
         assert self._client
-        reply = asyncio.create_task(self._client.learn(texts, self._stream, start))
+        reply = asyncio.create_task(self._client.learn_in_full(texts, self._stream, start))
         return _Sent(batch, texts, start, reply)
 
     async def _pause(self, error: BaseException) -> None:

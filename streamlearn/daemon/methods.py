@@ -10,8 +10,9 @@ from weakref import WeakKeyDictionary
 
 from streamlearn import __version__, protocol
 from streamlearn.daemon.connection import Connection, Handler, Service, whole_number
-from streamlearn.daemon.followers import Changes, taken
-from streamlearn.daemon.pipeline import Outcome, Pipeline, Resend
+from streamlearn.daemon.pipeline import Outcome, Pipeline
+from streamlearn.daemon.streams import Resend, Sending
+from streamlearn.daemon.subscribers import Changes, taken
 from streamlearn.diagnostics import Refusals
 from streamlearn.learners.base import Origin, withdraw
 from streamlearn.protocol import Code, ProtocolError
@@ -24,6 +25,7 @@ T = TypeVar("T")
 
 SNAPSHOT_PIECE = 1 << 18
 LONGEST_STREAM_NAME = 100
+STREAMS_AT_ONCE = 100  # on one connection
 
 
 class Session:
@@ -31,8 +33,15 @@ class Session:
 
     def __init__(self) -> None:
         self.sent = 0  # texts
+        self.streams: dict[str, Sending] = {}  # those last used
         self.turned_away: dict[str, int] = {}  # for a stream, where it has to take up again
         self.snapshot: tuple[int, BinaryIO] | None = None  # open, as its name may be pruned
+
+    def sending(self, stream: str) -> Sending:
+        self.streams[stream] = sending = self.streams.pop(stream, None) or Sending()
+        if len(self.streams) > STREAMS_AT_ONCE:
+            del self.streams[next(iter(self.streams))]
+        return sending
 
     def hold(self, snapshot: tuple[int, BinaryIO] | None = None) -> None:
         if self.snapshot:
@@ -101,7 +110,8 @@ class CommonMethods(Service):
         lines, resend = self._lines(texts, start), None
         if stream is not None:
             self._keep_order(session, stream, start)
-            resend = Resend(stream, start, start + len(texts))
+            streams = self._pipeline.recorder.streams
+            resend = Resend(streams, stream, start, texts, session.sending(stream))
         session.sent += len(texts)
         origin = Origin(connection.name, first=0)
         outcome = await self._durable(
@@ -111,7 +121,8 @@ class CommonMethods(Service):
         self._refusals.report(connection.name, counted_from_one)
         head = self._pipeline.head
         verdicts = _verdicts(outcome, range(start, start + len(texts)))
-        return {"version": head.version, "sentences": head.sentences, **verdicts}
+        counts = {"version": head.version, "sentences": head.sentences}
+        return {**counts, **verdicts, "unchecked": resend.unchecked if resend else 0}
 
     async def check(self, connection: Connection, texts: Any) -> dict[str, Any]:
         outcome = await asyncio.wrap_future(self._pipeline.check(connection, self._lines(texts, 0)))
@@ -126,13 +137,15 @@ class CommonMethods(Service):
         )
         return decode(encode(step.events))[0]
 
-    async def subscribe(self, connection: Connection, since: Any = 0) -> dict[str, Any]:
+    async def subscribe(
+        self, connection: Connection, since: Any = 0, stay: Any = True
+    ) -> dict[str, Any]:
         since = whole_number(since, "since")
         if connection in self._subscribers:
             raise ProtocolError(Code.INVALID, "this connection has subscribed already")
         self._subscribers.add(connection)
         connection.on_close.callback(self._subscribers.discard, connection)
-        connection.spawn(self._publish(connection, since))
+        connection.spawn(self._publish(connection, since, bool(stay)))
         return {"version": self._pipeline.head.version}
 
     async def snapshot(
@@ -214,14 +227,17 @@ class CommonMethods(Service):
             await self._durable(lambda: written)
         return int(version)
 
-    async def _publish(self, connection: Connection, since: int) -> None:
-        async with aclosing(self._changes.follow(since)) as runs:
+    async def _publish(self, connection: Connection, since: int, stay: bool) -> None:
+        async with aclosing(self._changes.follow(since, stay)) as runs:
             async for lines in runs:
                 connection.notify("events", decode(lines))
                 if connection.peer.behind:
                     await taken(connection.peer.drain(), connection.name)
                 if connection.peer.gone:
                     return
+        if not stay:
+            self._subscribers.discard(connection)
+            connection.notify("end")
 
 
 def _verdicts(outcome: Outcome, numbers: range) -> dict[str, Any]:

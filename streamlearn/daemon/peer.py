@@ -2,6 +2,8 @@
 
 import asyncio
 import select
+import socket
+import struct
 from contextlib import suppress
 
 from streamlearn.daemon.output import PATIENCE
@@ -20,6 +22,7 @@ class Peer:
         self.finished = False  # whether the input came to the end that its sender gave it
         self._left = LAST_BYTES
         self._waiting: asyncio.Timeout | None = None
+        self._end_with_reset(True)  # so that a crash cannot pass for a close in good order
 
     async def read(self) -> bytes:
         """The next chunk, or nothing at the end, however that came about."""
@@ -82,10 +85,18 @@ class Peer:
 
     async def close(self) -> None:
         """Close once what was written has gone out, or the peer has stalled."""
+        self._end_with_reset(False)
         self._writer.close()
         with suppress(OSError):
             await asyncio.wait_for(self._writer.wait_closed(), PATIENCE)
         self.abort()
+
+    def _end_with_reset(self, wanted: bool) -> None:
+        with suppress(OSError):
+            linger = struct.pack("ii", wanted, 0)
+            self._writer.get_extra_info("socket").setsockopt(
+                socket.SOL_SOCKET, socket.SO_LINGER, linger
+            )
 
     def abort(self) -> None:
         self._writer.transport.abort()

@@ -12,20 +12,20 @@ Every method returns a future at once, and a source bounds its own lane by waiti
 import threading
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
-from time import monotonic
-from typing import Any, NamedTuple, TypeVar
+from time import thread_time
+from typing import Any, Protocol, TypeVar
 
 from streamlearn.daemon.recorder import Observer, Recorder, Work
 from streamlearn.daemon.saver import Saver
 from streamlearn.daemon.schedule import Chore, Due, Job, Need, Run, next_turn
 from streamlearn.errors import StreamlearnError
 from streamlearn.learners.base import ACCEPTED, NOWHERE, Kind, Model, NotTaken, Origin, Verdict
-from streamlearn.store.journal import STREAMS_KEPT, Head, JournalError, Step
+from streamlearn.store.journal import Head, JournalError, Step
 from streamlearn.store.state import State
 from streamlearn.text.lines import Lines, Refusal
 from streamlearn.text.notation import Parsed
@@ -38,12 +38,17 @@ SHORTEST_SLICE = 0.002
 FIRST_SLICE, LARGEST_SLICE = 32, 2048  # texts
 
 
-class Resend(NamedTuple):
-    """Says that the numbers of a batch are positions in a client's stream, from start to stop."""
+class Bookmark(Protocol):
+    """Keeps a source's place, in the same commit as its texts. It is asked around each slice.
 
-    stream: str
-    start: int
-    stop: int
+    `following` is the number of the next slice's first text, or None at the end of the batch.
+    """
+
+    def stored(self, following: int | None) -> int:
+        """Texts with a number below this one are stored already."""
+
+    def advance(self, following: int | None, refused: int | None) -> Step:
+        """`refused` is the first text of the slice that the model did not take."""
 
 
 @dataclass
@@ -83,7 +88,7 @@ class Pipeline:
         self._work: list[Work] = []  # for the recorder, from the slice in hand
         self.recorder = Recorder(state, observer, self._changed, self._fail)
         self.saver = Saver(state, model, self.recorder) if state else None
-        self._streams, self._items = self.recorder.streams, self.head.items
+        self._items = self.head.items
         self._thread = threading.Thread(target=self._run, name="learner", daemon=True)
         self._thread.start()
 
@@ -102,9 +107,13 @@ class Pipeline:
             return {"batches": batches, "commits": self.recorder.backlog}
 
     def learn(
-        self, lane: Hashable, lines: Lines, resend: Resend | None = None, source: Origin = NOWHERE
+        self,
+        lane: Hashable,
+        lines: Lines,
+        bookmark: Bookmark | None = None,
+        source: Origin = NOWHERE,
     ) -> Future[Outcome]:
-        return self._submit(lane, self._learning(lines, resend, source), Need.ROOM)
+        return self._submit(lane, self._learning(lines, bookmark, source), Need.ROOM)
 
     def check(self, lane: Hashable, lines: Lines) -> Future[Outcome]:
         return self._submit(lane, self._checking(lines), Need.NOTHING)
@@ -121,7 +130,7 @@ class Pipeline:
         def act(model: Model) -> Step:
             step = action(model)
             step = step._replace(events=list(step.events))  # the caller may read them too
-            self._record(step, {})
+            self._record(step)
             return step
 
         return self._submit(lane, self._once(act), Need.LEVEL if settled else Need.ROOM)
@@ -181,10 +190,10 @@ class Pipeline:
 
     def _take_turn(self, lane: Hashable, place: int) -> None:
         job, done = self._lanes[lane][place], True
-        self._spent, started = job.spent, monotonic()
+        self._spent, started = job.spent, thread_time()  # not the clock: a busy machine is no cost
         try:
             next(job.slices)
-            job.spent, done = monotonic() - started, False
+            job.spent, done = thread_time() - started, False
         except StopIteration as end:
             result = end.value
             if job.need is not Need.NOTHING:
@@ -227,7 +236,8 @@ class Pipeline:
             yield self.notation.parse(piece), lines.numbers[stop] if more else None
             allowed = max(SHORTEST_SLICE, ROUND / max(1, len(self._lanes)))
             fits = int(size * allowed / max(self._spent, 1e-6))
-            start, size = stop, max(1, min(fits, 2 * size, LARGEST_SLICE))
+            # A batch that was cut small catches up at once, or new ones would overtake it.
+            start, size = stop, max(1, min(fits, max(2 * size, FIRST_SLICE), LARGEST_SLICE))
 
     def _checking(self, lines: Lines) -> Generator[None, None, Outcome]:
         outcome = Outcome(list(lines.refusals))
@@ -244,12 +254,11 @@ class Pipeline:
         return outcome
 
     def _learning(
-        self, lines: Lines, resend: Resend | None, source: Origin
+        self, lines: Lines, bookmark: Bookmark | None, source: Origin
     ) -> Generator[None, None, Outcome]:
         outcome = Outcome(list(lines.refusals))
-        reached = resend.start if resend else 0
         for (numbers, _, items, refusals), following in self._slices(lines, learning=True):
-            if resend and (stored := bisect_left(numbers, self._streams.get(resend.stream, 0))):
+            if bookmark and (stored := bisect_left(numbers, bookmark.stored(following))):
                 outcome.verdicts.update(dict.fromkeys(numbers[:stored], "resent"))
                 numbers, items = numbers[stored:], items[stored:]
             version, refused = self.model.version, len(outcome.refusals)
@@ -258,32 +267,21 @@ class Pipeline:
             outcome.note(numbers, verdicts, "failed")
             late = outcome.refusals[refused:]
             outcome.refusals.extend(refusals)
-            streams = {}
-            if resend:
-                begun, reached = reached, resend.stop if following is None else following
-                streams = self._advance(resend.stream, begun, min(late).line if late else reached)
-            self._record(step, streams)
+            if bookmark:
+                place = bookmark.advance(following, min(late).line if late else None)
+                step = step._replace(
+                    entries={**step.entries, **place.entries}, streams=place.streams
+                )
+            self._record(step)
             if following is not None:
                 yield
         return outcome
 
-    def _advance(self, stream: str, start: int, stop: int) -> dict[str, int]:
-        """Note that a stream's positions from `start` up to `stop` are taken.
-
-        Its position never passes a gap, such as a sentence refused for lack of memory: what lies
-        beyond is not known to be stored, so a resend of it is tried again.
-        """
-        position = self._streams.pop(stream, start)
-        self._streams[stream] = position = max(position, stop) if position >= start else position
-        if len(self._streams) > STREAMS_KEPT:
-            del self._streams[next(iter(self._streams))]
-        return {stream: position}
-
-    def _record(self, step: Step, streams: Mapping[str, int]) -> None:
+    def _record(self, step: Step) -> None:
         model = self.model
         self._items += len(step.items)
         head = Head(model.version, model.count, self._items, model.status())
-        self._work.append(step._replace(streams=streams, head=head))
+        self._work.append(step._replace(head=head))
 
     def _answer(self, future: Future[T], result: T, error: BaseException | None = None) -> None:
         with self._changed, suppress(KeyError):

@@ -6,11 +6,13 @@ on its own waits for one commit, and under load the learner never waits for any.
 
 import threading
 from collections.abc import Callable
+from typing import Any
 
 from streamlearn import diagnostics
 from streamlearn.store.changelog import ChangeLog
-from streamlearn.store.journal import Head, Journal, JournalError, Page, Step
+from streamlearn.store.journal import FOLLOWED, Head, Journal, JournalError, Page, Step, Stream
 from streamlearn.store.state import State
+from streamlearn.wording import Facts
 
 RETRY = 0.5  # seconds
 
@@ -46,10 +48,12 @@ class Recorder:
         self._observer, self._changed, self._fail = observer, changed, fail
         self._journal = self._log = None
         self.head = Head(0, 0, 0, {})
-        self.streams: dict[str, int] = {}  # as they were at the start
+        self.streams: dict[str, Stream] = {}  # as at the start; then the learner's thread has them
+        self.followed: dict[Any, Facts] = {}
         if state:
             self._journal = Journal(state.journal_path, writer=True)
             self.head, self.streams = self._journal.head(), self._journal.streams()
+            self.followed = dict(self._journal.entries(FOLLOWED))
             size, keep = state.settings.log_size, state.settings.keep_logs
             self._log = ChangeLog(state.changes, self._journal, size, keep)
         self.trouble: str | None = None
@@ -109,6 +113,8 @@ class Recorder:
         if self._journal and self._log:
             page = self._append(self._journal, step, head, page)
             self._log.append(page.lines if page else b"")
+        if moved := {key: value for (of, key), value in step.entries.items() if of == FOLLOWED}:
+            self.followed = self.followed | moved  # a new one, as other threads read it
         self.head = head
         self._observer.committed(head, page)
 

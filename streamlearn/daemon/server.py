@@ -10,6 +10,7 @@ import os
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import aclosing, nullcontext
+from dataclasses import dataclass, field
 from functools import partial
 from time import monotonic
 from typing import Any
@@ -17,7 +18,6 @@ from typing import Any
 from streamlearn import diagnostics
 from streamlearn.daemon.clients import Clients
 from streamlearn.daemon.connection import Service
-from streamlearn.daemon.followers import Changes, taken
 from streamlearn.daemon.listeners import BACKLOG, Listener, daemon_token
 from streamlearn.daemon.methods import CommonMethods
 from streamlearn.daemon.oracle_methods import OracleMethods
@@ -25,14 +25,39 @@ from streamlearn.daemon.output import PATIENCE, WriterThread
 from streamlearn.daemon.peer import Peer
 from streamlearn.daemon.pipeline import Outcome, Pipeline
 from streamlearn.daemon.recorder import Observer
-from streamlearn.daemon.sources import Batch, Stop, feed, file_batches, socket_batches
+from streamlearn.daemon.sources import (
+    Batch,
+    Stop,
+    feed,
+    file_batches,
+    followed_batches,
+    socket_batches,
+)
+from streamlearn.daemon.subscribers import Changes, taken
 from streamlearn.store.journal import Head, Page
 from streamlearn.store.memory import memory_limit, resident_memory
 from streamlearn.store.state import State
-from streamlearn.text.files import STDIN, file_size, source_name
+from streamlearn.text.escape import escape
+from streamlearn.text.files import STDIN, can_follow, file_size, source_name
+from streamlearn.text.lines import Refusal
 
 RATE_WINDOW = 10  # seconds
+MOST_TOLD = 100  # refusals, to one sender of plain lines
 OPEN_FILES = 16  # regular files that are read at once
+
+
+@dataclass
+class Receipt:
+    """What became of a source."""
+
+    line: int = 0  # of the last text that was stored
+    refused: int = 0
+    refusals: list[Refusal] = field(default_factory=list)  # the first few
+
+    @property
+    def stored(self) -> str:
+        but = f", but for {self.refused:,} refused" if self.refused else ""
+        return f"it is stored up to line {self.line}{but}"
 
 
 class Server(Observer):
@@ -43,11 +68,13 @@ class Server(Observer):
         state: State,
         listeners: Sequence[Listener],
         paths: Sequence[str],
+        follow: bool,
         show: Callable[[bytes], None],
     ) -> None:
         """`show` prints encoded events, and may block."""
         self._state, self._settings = state, state.settings
         self._listeners, self._paths, self._show = listeners, paths, show
+        self._followed = [path for path in paths if follow and can_follow(path)]
         tcp = any(listener.address.is_tcp for listener in listeners)
         self._token = daemon_token(state) if tcp else ""
         self._memory_limit = memory_limit(state.settings)
@@ -119,24 +146,41 @@ class Server(Observer):
             diagnostics.warning(f"cannot print changes: {error.strerror}; learning goes on")
 
     async def _read_file(self, path: str, turns: asyncio.Semaphore) -> None:
-        # A pipe may never end, so it neither waits for a turn nor keeps others from one.
-        async with nullcontext() if file_size(path) is None else turns:
-            notation = self._pipeline.notation
-            line = await self._feed(file_batches([path], notation, self._settings, self._stop))
-        if line or path != STDIN:
-            how = "was stopped" if self._stop.event.is_set() else "has ended"
-            diagnostics.info(f"reading {source_name(path)} {how}; it is stored up to line {line}")
+        pipeline, stop = self._pipeline, self._stop
+        if path in self._followed:
+            receipt = await self._feed(followed_batches(path, pipeline, stop))
+        else:
+            # A pipe may never end, so it neither waits for a turn nor keeps others from one.
+            async with nullcontext() if file_size(path) is None else turns:
+                batches = file_batches([path], pipeline.notation, self._settings, stop)
+                receipt = await self._feed(batches)
+        if receipt.line or (path != STDIN and path not in self._followed):
+            how = "was stopped" if stop.event.is_set() else "has ended"
+            diagnostics.info(f"reading {source_name(path)} {how}; {receipt.stored}")
 
     async def _read_socket(self, peer: Peer, first: bytes) -> None:
-        await self._feed(socket_batches(peer, first, self._pipeline.notation, self._settings))
+        """Closing in silence tells the sender that all is stored.
 
-    async def _feed(self, batches: AsyncIterator[Batch]) -> int:
-        """Returns the line of the last text that was stored."""
-        line = 0
+        Anything else is said only after the input: a sender who closes with our words unread resets
+        the connection, and would lose what was still on its way.
+        """
+        pipeline = self._pipeline
+        receipt = await self._feed(socket_batches(peer, first, pipeline.notation, self._settings))
+        words = [f"line {one.line + one.below}: {one.cause}" for one in sorted(receipt.refusals)]
+        if pipeline.broken or not peer.finished:
+            words.append(f"the daemon is stopping; {receipt.stored}")
+        elif receipt.refused:
+            words.append(f"{receipt.refused:,} refused; the rest is stored")
+        if words:
+            await peer.refuse("".join(f"streamlearn: {escape(one)}\n" for one in words).encode())
+
+    async def _feed(self, batches: AsyncIterator[Batch]) -> Receipt:
+        receipt = Receipt()
 
         def stored(batch: Batch, outcome: Outcome) -> None:
-            nonlocal line
-            line = next(reversed(outcome.verdicts), line)
+            receipt.line = next(reversed(outcome.verdicts), receipt.line)
+            receipt.refused += len(outcome.refusals)
+            receipt.refusals += outcome.refusals[: MOST_TOLD - len(receipt.refusals)]
             self._refusals.report(batch.source, outcome.refusals)
 
         try:
@@ -144,7 +188,7 @@ class Server(Observer):
         except Exception:
             if not self._pipeline.broken:  # if it is, closing it says why
                 raise
-        return line
+        return receipt
 
     async def _tick(self) -> None:
         while True:
@@ -166,6 +210,7 @@ class Server(Observer):
             "pid": os.getpid(),
             "uptime_seconds": round(now - self._started, 1),
             **self._addresses(),
+            "following": [source_name(os.path.abspath(path)) for path in self._followed],
             "sentences_per_second": round((head.sentences - earlier.sentences) / seconds, 1),
             "versions_per_second": round((head.version - earlier.version) / seconds, 1),
             "queued": self._pipeline.depths(),
@@ -178,7 +223,7 @@ class Server(Observer):
         }
         for service in self._services:
             daemon |= service.status()
-        return {**self._state.status(head), "daemon": daemon}
+        return {**self._state.status(head, self._pipeline.recorder.followed), "daemon": daemon}
 
 
 def _report_fault(_loop: object, context: dict[str, Any]) -> None:

@@ -15,12 +15,12 @@ from typing import NamedTuple
 from aiostream import stream
 
 from streamlearn.daemon.peer import Peer
-from streamlearn.daemon.pipeline import Outcome, Pipeline
+from streamlearn.daemon.pipeline import Bookmark, Outcome, Pipeline
 from streamlearn.errors import InputError
 from streamlearn.learners.base import Origin
 from streamlearn.protocol import Code, ProtocolError
 from streamlearn.settings import Settings
-from streamlearn.text.files import PAUSE, read_texts, source_name
+from streamlearn.text.files import PAUSE, can_follow, read_texts, source_name
 from streamlearn.text.lines import Lines
 from streamlearn.text.notation import Notation, TextReader
 
@@ -31,6 +31,7 @@ class Batch(NamedTuple):
     source: str
     lines: Lines
     size: int  # in bytes of input
+    bookmark: Bookmark | None = None
 
 
 class Stop:
@@ -60,7 +61,7 @@ async def feed(
 
     async def learn(batch: Batch, *_: Batch) -> tuple[Batch, Outcome]:
         return batch, await asyncio.wrap_future(
-            pipeline.learn(lane, batch.lines, None, Origin(batch.source))
+            pipeline.learn(lane, batch.lines, batch.bookmark, Origin(batch.source))
         )
 
     outcomes = stream.combine.amap(
@@ -71,10 +72,10 @@ async def feed(
             stored(batch, outcome)
 
 
-async def file_batches(
+def file_batches(
     paths: Sequence[str], notation: Notation, settings: Settings, stop: Stop
 ) -> AsyncIterator[Batch]:
-    """The files, one after another. They are read on a thread of their own."""
+    """The files, one after another."""
 
     def read() -> Iterator[Batch]:
         for path in paths:
@@ -83,8 +84,23 @@ async def file_batches(
                 for lines, size in read_texts(path, reader, stop.descriptor):
                     yield Batch(source_name(path), lines, size)
 
-    batches, loop = read(), asyncio.get_running_loop()
-    thread = ThreadPoolExecutor(1, "reader")
+    return _on_a_thread(read())
+
+
+def followed_batches(path: str, pipeline: Pipeline, stop: Stop) -> AsyncIterator[Batch]:
+    """A file from where the state has it, and on as it grows. A pipe is simply read to its end."""
+    from streamlearn.daemon.tail import Tail, source_key
+
+    notation, settings = pipeline.notation, pipeline.kind.settings
+    if not can_follow(path):
+        return file_batches([path], notation, settings, stop)
+    entry = pipeline.recorder.followed.get(source_key(path))
+    pieces = Tail(path, entry, lambda: TextReader(notation, settings)).follow(stop.descriptor)
+    return _on_a_thread(Batch(piece.name, piece.lines, piece.size, piece) for piece in pieces)
+
+
+async def _on_a_thread(batches: Iterator[Batch]) -> AsyncIterator[Batch]:
+    loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1, "reader")
     try:
         while batch := await loop.run_in_executor(thread, next, batches, None):
             yield batch

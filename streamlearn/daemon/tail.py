@@ -11,10 +11,10 @@ has up to two places, and they are stored together.
 import os
 import select
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from time import monotonic, time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest as digest
 
@@ -28,9 +28,11 @@ from streamlearn.daemon.rotation import (
     bytes_before,
 )
 from streamlearn.errors import InputError
+from streamlearn.store.journal import FOLLOWED, Step
 from streamlearn.text.files import CHUNK, PAUSE, source_name
 from streamlearn.text.lines import Lines, Refusal
 from streamlearn.text.notation import TextReader
+from streamlearn.wording import Facts
 
 POLL = 0.05  # seconds
 ABANDONED = 2.0  # seconds without a write, after which a rotated file's last line needs no end
@@ -44,15 +46,28 @@ class Place(NamedTuple):
 
 
 class Piece(NamedTuple):
+    """Texts of a log. As a bookmark for the pipeline, it gives the log's places to the journal."""
+
+    key: bytes
     name: str
     lines: Lines
     size: int
     # What to store once its texts before that line are taken, or with None all of them.
     places: Callable[[int | None], list[Place]]
 
+    def stored(self, following: int | None) -> int:
+        return 0
 
-def as_places(stored: Sequence[Any]) -> list[Place]:
-    return [Place(Mark(*mark), *rest) for mark, *rest in stored]
+    def advance(self, following: int | None, refused: int | None) -> Step:
+        """A refused line has been reported. To come back to it would count later ones twice."""
+        last = (places := self.places(following))[-1]
+        entry = {"line": max(last.line, last.next) - 1, "places": places}
+        return Step(entries={(FOLLOWED, self.key): entry})
+
+
+def source_key(path: str) -> bytes:
+    """Links are kept, as one may be what is rotated."""
+    return os.fsencode(os.path.abspath(path))
 
 
 class _File:
@@ -172,7 +187,8 @@ class _File:
 class Tail:
     """The pieces of one log, from its stored places on."""
 
-    def __init__(self, path: str, places: list[Place], new_reader: Callable[[], TextReader]):
+    def __init__(self, path: str, entry: Facts | None, new_reader: Callable[[], TextReader]):
+        places = [Place(Mark(*mark), *rest) for mark, *rest in entry["places"]] if entry else []
         self._path, self._new_reader = path, new_reader
         self._places = places  # the last is the newest file's
         self._files: list[_File | None] = [None] * len(places)  # None where it cannot be found
@@ -330,7 +346,7 @@ class Tail:
         name = file.path if file and not self._is_live(file) else self._path
         within = before._replace(mark=self._places[index].mark)
         places = partial(_places_at, [*self._places], index, within)
-        return Piece(source_name(name), lines, size, places)
+        return Piece(source_key(self._path), source_name(name), lines, size, places)
 
 
 def _has_text(found: Found) -> bool:

@@ -1,8 +1,9 @@
 """Files that appear whole or not at all, and are their owner's alone."""
 
+import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,7 +24,7 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
             yield file
             if durable:
                 file.flush()
-                os.fsync(file.fileno())
+                sync(file.fileno())
         os.replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
@@ -31,9 +32,16 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
         sync_folder(path.parent)
 
 
+def sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if full := getattr(fcntl, "F_FULLFSYNC", None):  # macOS; not every file system has it
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, full)
+
+
 def sync_folder(path: Path) -> None:
     folder = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(folder)
+        sync(folder)
     finally:
         os.close(folder)

@@ -26,6 +26,8 @@ from streamlearn.wording import Facts
 FORMAT = 2
 APPLICATION = int.from_bytes(b"SLRN")
 STREAMS_KEPT = 10_000
+ERASED = "erased"  # the topic of one entry
+FOLLOWED = "followed files"  # the topic of entries with a `line` and `places`, by absolute path
 
 _FORMAT_1 = f"""
 PRAGMA application_id = {APPLICATION};
@@ -41,14 +43,15 @@ INSERT INTO head VALUES (0, 0, 0, '{{}}');
 _FORMAT_2 = """
 CREATE TABLE repeats (item INTEGER PRIMARY KEY, count INTEGER NOT NULL);
 CREATE TABLE entries (topic TEXT, key, value BLOB NOT NULL, PRIMARY KEY (topic, key));
+ALTER TABLE streams ADD COLUMN checksums BLOB NOT NULL DEFAULT x'90';
 PRAGMA user_version = 2;
 """
 _COUNT_REPEATS = """
 INSERT INTO repeats VALUES (?, ?) ON CONFLICT (item) DO UPDATE SET count = count + excluded.count
 """
-_FORGET_OLD_STREAMS = f"""
+_FORGET_OLD_STREAMS = """
 DELETE FROM streams
-WHERE id <= (SELECT id FROM streams ORDER BY id DESC LIMIT 1 OFFSET {STREAMS_KEPT})
+WHERE id <= (SELECT id FROM streams ORDER BY id DESC LIMIT 1 OFFSET ?)
 """
 
 
@@ -74,6 +77,13 @@ class Head(NamedTuple):
 Key = int | str | bytes
 
 
+class Stream(NamedTuple):
+    """How much of a client's stream is stored."""
+
+    position: int
+    checksums: Sequence[tuple[int, int]]  # a position, and that of the texts before it
+
+
 class Step(NamedTuple):
     """What one call of a model changed. It is committed as a whole or not at all."""
 
@@ -84,7 +94,7 @@ class Step(NamedTuple):
     entries: Mapping[tuple[str, Key], Any] = {}  # by topic and key; None removes one
     events: Iterable[Event] = ()  # may be lazy, and is then run on another thread
     # The pipeline adds these two.
-    streams: Mapping[str, int] = {}
+    streams: Mapping[str, Stream] = {}
     head: Head | None = None
 
     def then(self, *later: "Step") -> "Step":
@@ -147,6 +157,8 @@ class Journal:
                 self._db = self._open("immutable=1")
             if writer:
                 self._db.execute("PRAGMA synchronous = FULL")
+                # On macOS a plain fsync leaves the data in the drive's cache.
+                self._db.executescript("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")
                 self._db.execute(f"PRAGMA journal_size_limit = {1 << 23}")
 
     @staticmethod
@@ -198,15 +210,20 @@ class Journal:
         for key, value in self._select(query, topic) if self.format > 1 else ():
             yield key, self._unpack(value)
 
+    def erased(self) -> int:
+        """A count that grows with each erasure, by the number of texts that it took away."""
+        return sum(count for _, count in self.entries(ERASED))
+
     def notes(self, topic: str | None = None) -> Iterator[tuple[str, Any]]:
         """The notes of one topic or of all, in order."""
         query = "SELECT topic, value FROM notes WHERE topic = coalesce(?, topic) ORDER BY id"
         for name, value in self._select(query, topic):
             yield name, self._unpack(value)
 
-    def streams(self) -> dict[str, int]:
-        """How much of each client's stream is stored, least recently used first."""
-        return dict(self._select("SELECT name, position FROM streams ORDER BY id"))
+    def streams(self) -> dict[str, Stream]:
+        """Least recently used first."""
+        rows = self._select("SELECT name, position, checksums FROM streams ORDER BY id")
+        return {name: Stream(position, self._unpack(sums)) for name, position, sums in rows}
 
     def page_before(self, version: int) -> int:
         """The id of the last page that has nothing on any version after this one."""
@@ -270,8 +287,9 @@ class Journal:
             else:
                 db.execute("REPLACE INTO entries VALUES (?, ?, ?)", (*key, pack(value)))
         if step.streams:
-            db.executemany("REPLACE INTO streams VALUES (NULL, ?, ?)", step.streams.items())
-            db.execute(_FORGET_OLD_STREAMS)
+            rows = [(name, one.position, pack(one.checksums)) for name, one in step.streams.items()]
+            db.executemany("REPLACE INTO streams VALUES (NULL, ?, ?, ?)", rows)
+            db.execute(_FORGET_OLD_STREAMS, [STREAMS_KEPT])
         if page:
             added = db.execute("INSERT INTO events VALUES (NULL, ?, ?)", (page.version, page.lines))
             page = page._replace(id=added.lastrowid or 0)

@@ -32,6 +32,7 @@ class State:
         self.snapshots = self.path / "snapshots"
         self.checkpoint = self.path / "checkpoint"
         self.changes = self.path / "changes.jsonl"
+        self.places = self.path / "places"
         self.socket = self.path / "socket"
         self.token = self.path / "token"
         if not self.journal_path.is_file():
@@ -58,10 +59,14 @@ class State:
         with self.journal() as journal:
             return journal.head().chosen(version)
 
-    def status(self, head: Head) -> Facts:
+    def status(self, head: Head, followed: Mapping[bytes, Facts]) -> Facts:
         """What `status` says of any state, with or without a daemon."""
         counts = {"version": head.version, "sentences": head.sentences, "kind": self.settings.input}
-        return {**counts, **head.status, "settings": self.settings.language()}
+        sources = [
+            {"path": path.decode(errors="backslashreplace"), "line": place["line"]}
+            for path, place in sorted(followed.items())
+        ]
+        return {**counts, **head.status, "sources": sources, "settings": self.settings.language()}
 
 
 def state_flag(path: str | Path) -> str:

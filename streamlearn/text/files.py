@@ -34,6 +34,11 @@ def check_paths(paths: Sequence[str]) -> list[str]:
     return list(paths) or [STDIN]
 
 
+def can_follow(path: str) -> bool:
+    """Whether it is a regular file, or may yet become one."""
+    return path != STDIN and (os.path.isfile(path) or not os.path.exists(path))
+
+
 def file_size(path: str) -> int | None:
     """The size of a regular file; None for a pipe or a terminal, which may never end."""
     try:

@@ -103,6 +103,45 @@ def test_send_and_follow_carry_on_across_a_crash(serve, state):
     assert stored_prefix(state, sentences, expected) == len(sentences)
 
 
+def test_a_sender_of_plain_lines_is_told_what_was_not_stored(serve, tmp_path):
+    daemon = serve("--listen-text", f"unix:{tmp_path}/text", "--listen-text", "127.0.0.1:0")
+    with daemon.socket("listen_text", 0) as raw:
+        raw.sendall(b"good\nbad\0\ngood\nno end")
+        raw.shutdown(socket.SHUT_WR)
+        told = read_to_end(raw).decode().splitlines()
+    assert told[0].startswith("streamlearn: line 2: the line holds a NUL")
+    assert told[1].startswith("streamlearn: line 4: cut off")
+    assert told[2:] == ["streamlearn: 2 refused; the rest is stored"]
+    with daemon.socket("listen_text", 0) as raw:
+        raw.sendall(b"one\n")
+        until(lambda: daemon.status()["sentences"] == 3)
+        daemon.stop()
+        assert (
+            read_to_end(raw) == b"streamlearn: the daemon is stopping; it is stored up to line 1\n"
+        )
+
+
+def test_a_crash_does_not_pass_for_a_close_in_good_order(serve, state):
+    daemon = serve("--listen-text", "127.0.0.1:0")
+    with daemon.socket("listen_text") as raw, pytest.raises(ConnectionResetError):
+        raw.sendall((state / "token").read_bytes() + b"one\n")
+        until(lambda: daemon.printed)
+        daemon.kill()
+        read_to_end(raw)
+
+
+def test_send_does_not_take_other_input_for_a_streams_own(serve, state):
+    def send(texts, code=0):
+        return run("send", "--state", state, "--stream", "s", "--json", input=texts, code=code)
+
+    daemon, texts = serve(), [f"line {n}" for n in range(100)]
+    send(texts)
+    assert "other input" in send([*texts[:99], "other", "more"], code=2).err
+    assert "shorter" in send([*texts[:69], "other"], code=2).err
+    assert send([*texts, "more"]).json[0]["resent"] == 100
+    assert daemon.status()["sentences"] == 101
+
+
 def test_a_fast_sender_is_pushed_back(serve, tmp_path):
     daemon = serve("--listen-text", f"unix:{tmp_path}/text")
     with daemon.socket("listen_text") as raw:

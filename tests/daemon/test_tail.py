@@ -8,7 +8,7 @@ import msgpack
 import pytest
 
 from streamlearn.daemon import rotation, tail
-from streamlearn.daemon.tail import Tail, as_places
+from streamlearn.daemon.tail import Tail
 from streamlearn.settings import Settings
 from streamlearn.text.notation import Notation, OnePerLine, TextReader
 from tests.daemon.rotating import Log
@@ -19,22 +19,23 @@ class Follower:
     """Stands for the pipeline: it stores texts and places together."""
 
     def __init__(self, path, notation=None, **settings):
-        self._path, self.texts, self.lines, self.refusals, self.places = str(path), [], [], [], []
+        self._path, self.texts, self.lines, self.refusals, self.entry = str(path), [], [], [], None
         self._reader = lambda: TextReader(notation or Notation(str), Settings(**settings))
-        self._tail = Tail(self._path, [], self._reader)
+        self._tail = Tail(self._path, None, self._reader)
 
     def restart(self):
         self._tail.close()
-        stored = msgpack.unpackb(msgpack.packb(self.places))
-        self._tail = Tail(self._path, as_places(stored), self._reader)
+        self._tail = Tail(self._path, msgpack.unpackb(msgpack.packb(self.entry)), self._reader)
 
     def look(self, crash=None):
-        for name, (numbers, texts, refusals), _, places in self._tail.look():
+        for piece in self._tail.look():
+            name, (numbers, texts, refusals) = piece.name, piece.lines
             taken = crash.randint(0, len(texts)) if crash else len(texts)
             self.texts += texts[:taken]
             self.lines += [(os.path.basename(name), number) for number in numbers[:taken]]
             self.refusals += refusals
-            self.places = places(numbers[taken] if taken < len(texts) else None)
+            following = numbers[taken] if taken < len(texts) else None
+            [self.entry] = piece.advance(following, None).entries.values()
             if crash:
                 self.restart()
                 break
@@ -94,7 +95,7 @@ def test_a_restart_begins_near_its_place_and_keeps_the_line_numbers(log, follow,
     monkeypatch.setattr(tail, "PAUSE", 1e9)
     follower = follow(HOLDING)
     log.write("old\n" * 1000 + "last\n more\nheld\n")
-    assert follower.catch_up()[-1] == "last\n more" and follower.places[-1].offset == 4000
+    assert follower.catch_up()[-1] == "last\n more" and follower.entry["places"][-1].offset == 4000
     follower.restart()
     log.write(" more\nnew\n")
     log.rotate()

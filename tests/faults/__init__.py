@@ -3,12 +3,13 @@
 A scenario takes a Trial, asserts what must hold, and returns a line with what it measured.
 """
 
-from tests.faults import clients, crashes, disk, load
+from tests.faults import clients, crashes, disk, load, rotation
 
 SCENARIOS = {
     scenario.__name__: scenario
     for scenario in (
         crashes.kills,
+        rotation.following,
         disk.full_disk,
         disk.damaged_files,
         clients.garbage,

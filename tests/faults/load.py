@@ -21,7 +21,7 @@ def peak_memory(daemon):
 
 def crowd(trial):
     """Each client sends small batches without pause, while a large file is being read."""
-    clients, rounds, size = 200, trial.size(3, 20), 10
+    clients, rounds, size = trial.size(100, 200), trial.size(8, 20), 10
     sentences = restless(clients * rounds * size, trial.seed)
     flood = trial.folder / "flood.txt"
     flood.write_text("".join(f"{line}\n" for line in trial.sentences(trial.size(5000, 50_000))))

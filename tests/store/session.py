@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.running import opened
+from streamlearn.daemon.streams import Resend, Sending
 from streamlearn.learners.registry import kind_of
 from streamlearn.learners.sentences.versions import rebuild
 
@@ -13,9 +14,10 @@ class Session:
     def __init__(self, pipeline):
         self.pipeline, self.model, self.state = pipeline, pipeline.model, pipeline.state
 
-    def learn(self, sentences, resend=None):
+    def learn(self, sentences, stream=None, start=0):
         texts = [" ".join(sentence) for sentence in sentences]
-        lines = self.pipeline.notation.receive(texts, resend.start if resend else 0, 1000)
+        lines = self.pipeline.notation.receive(texts, start, 1000)
+        resend = stream and Resend(self.pipeline.recorder.streams, stream, start, texts, Sending())
         return self.pipeline.learn(None, lines, resend).result()
 
     def check(self, sentences):

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from streamlearn.daemon.pipeline import Resend
 from streamlearn.store import snapshots
 from streamlearn.store.state import State
 from tests.harness import objects
@@ -54,7 +53,7 @@ def test_its_log_and_snapshot_can_be_read(old):
 
 def test_it_goes_on_learning(old):
     with session(old) as run:
-        night = run.learn([*map(str.split, SENTENCES[5:7]), ["OOPS"]], Resend("night", 0, 3))
+        night = run.learn([*map(str.split, SENTENCES[5:7]), ["OOPS"]], "night", 0)
         assert night.verdicts == {0: "resent", 1: "resent", 2: "failed"}
         run.forget(("the", "man", "died"))
         assert run.check([("oops",)]) == [None]

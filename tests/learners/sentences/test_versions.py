@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from streamlearn.daemon.pipeline import Resend
 from streamlearn.errors import InputError
 from streamlearn.store.state import State
 from tests.learners.substitution.streams import probes, random_stream
@@ -99,15 +98,15 @@ def test_the_checkpoint_of_another_release_is_not_used(state, monkeypatch, capfd
 
 def test_a_resend_is_skipped_also_in_part_and_after_a_restart(state):
     with session(state) as run:
-        run.learn("aba", Resend("s", 0, 3))
+        run.learn("aba", "s", 0)
     with session(state) as run:
-        outcome = run.learn("bacc", Resend("s", 1, 5))
+        outcome = run.learn("bacc", "s", 1)
         assert outcome.verdicts == {1: "resent", 2: "resent", 3: "failed", 4: "accepted"}
         assert run.model.count == 5
 
 
 def test_a_sentence_refused_for_memory_is_not_taken_for_stored(state):
     with session(state, max_memory=1) as run:
-        assert "memory limit" in run.learn("a", Resend("s", 0, 1)).refusals[0].cause
+        assert "memory limit" in run.learn("a", "s", 0).refusals[0].cause
     with session(state) as run:
-        assert run.learn("a", Resend("s", 0, 1)).verdicts == {0: "failed"}
+        assert run.learn("a", "s", 0).verdicts == {0: "failed"}

@@ -48,12 +48,15 @@ class Changes:
         self._reader.shutdown()
         self._journal.close()
 
-    async def follow(self, since: int | None = None) -> AsyncGenerator[bytes]:
-        """Runs of JSON Lines for the versions after `since`; with None, whatever is added."""
-        loop, place = asyncio.get_running_loop(), self._last
+    async def follow(self, since: int | None = None, stay: bool = True) -> AsyncGenerator[bytes]:
+        """Runs of JSON Lines for the versions after `since`; with None, whatever is added.
+
+        Unless it is to `stay`, it ends with what is stored now.
+        """
+        loop, place, last_now = asyncio.get_running_loop(), self._last, self._last
         if since is not None and since < self._version:
             place = await loop.run_in_executor(self._reader, self._journal.page_before, since)
-        while place < self._last or not self._ended:
+        while (place < self._last or not self._ended) if stay else place < last_now:
             if place >= self._last:
                 await self._grown.wait()
                 continue
