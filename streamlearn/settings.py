@@ -32,6 +32,7 @@ class About(NamedTuple):
     most: float | None = None
     adds: bool = False  # whether its values go before those of a file or preset, not in their place
     fixed: bool = True  # whether a state that remembers it refuses another value
+    absent: Any = None  # its value in a state that is older than it, if that is not the default
 
 
 def setting(default: T, group: Group, help: str, metavar: str | None = None, **more: Any) -> T:
@@ -49,6 +50,9 @@ class Settings:
         "language",
         "How a line is cut up.",
         choices=("words", "whitespace", "chars", "log"),
+    )
+    token_rules: int = setting(
+        2, "language", "1 has release 0.1.0's punctuation and \\w.", least=1, most=2, absent=1
     )
     lowercase: bool = setting(False, "language", "Fold case.")
     k: int = setting(0, "language", "Tokens that substitutes must share at the start.", most=16)
@@ -108,7 +112,7 @@ class Settings:
         5.0, "serving", "How long a TCP client has to give the token.", "SECONDS", least=0.01
     )
     oracle_timeout: float = setting(
-        30.0, "serving", "When a silent oracle's queries go to another.", "SECONDS", least=0.01
+        30.0, "asking", "How long an oracle may take over a query.", "SECONDS", least=0.01
     )
 
     connect: str = setting("", "connecting", "A daemon at unix:PATH or HOST:PORT.", "ADDR")
@@ -153,7 +157,7 @@ def recall(given: Mapping[str, Any], remembered: Mapping[str, Any]) -> Settings:
         raise StreamlearnError(
             f"the state uses the setting {unknown[0]!r}, which needs a newer streamlearn"
         )
-    language = DEFAULTS.language()
+    language = {name: ABOUT[name].absent or one for name, one in DEFAULTS.language().items()}
     for name, value in remembered.items():
         language[name] = tuple(value) if isinstance(value, list) else value
     for name, value in language.items():

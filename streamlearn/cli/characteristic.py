@@ -10,10 +10,10 @@ from streamlearn.errors import InputError
 from streamlearn.grammar.cfg import Grammar, token_of
 from streamlearn.grammar.characteristic import characteristic_set
 from streamlearn.grammar.simplify import deriving_nothing, without_empty_rules
-from streamlearn.settings import Settings
+from streamlearn.settings import ABOUT, Settings
 from streamlearn.text import nltk
 from streamlearn.text.files import STDIN, numbered_lines, source_name
-from streamlearn.text.tokens import SPLITTERS, can_be_typed, separator
+from streamlearn.text.tokens import can_be_typed, separator, splitter
 from streamlearn.wording import abridged
 
 
@@ -21,7 +21,7 @@ from streamlearn.wording import abridged
 @with_settings("input")
 @click.option(
     "--tokens",
-    type=click.Choice(list(SPLITTERS)),
+    type=click.Choice(list(splitter)),
     default="words",
     envvar="STREAMLEARN_TOKENS",
     help="How `learn` is to cut up the lines.",
@@ -62,11 +62,12 @@ def _check_terminals(grammar: Grammar, tokens: str, source: str) -> None:
     """Each has to come back from a line as one token, or another language would be learned."""
 
     def survives(token: str, kind: str) -> bool:
-        return len(token) == 1 if kind == "chars" else list(SPLITTERS[kind](token)) == [token]
+        split = splitter(Settings(tokens=kind))
+        return len(token) == 1 if kind == "chars" else list(split(token)) == [token]
 
     for token in map(token_of, grammar.terminals()):
         if not survives(token, tokens):
-            other = next((kind for kind in SPLITTERS if survives(token, kind)), None)
+            other = next((kind for kind in ABOUT["tokens"].choices if survives(token, kind)), None)
             raise InputError(
                 f"{source}: the terminal {abridged(token)!r} is not one token to --tokens {tokens}"
                 + (f"; give --tokens {other}, here and to `learn`" if other else "")

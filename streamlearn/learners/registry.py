@@ -38,7 +38,7 @@ def kind_of(settings: Settings) -> Kind:
     module, _, attribute = path.partition(":")
     kind: type[Kind] = getattr(import_module(module, __package__), attribute)
     for other in names("language"):
-        if other not in ("learner", *kind.takes) and _is_set(settings, other):
+        if other not in ("learner", "token_rules", *kind.takes) and _is_set(settings, other):
             raise StreamlearnError(f"{flag(other)} is not for the {name} learner")
     return kind(replace(settings, learner=name))
 

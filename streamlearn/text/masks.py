@@ -6,13 +6,14 @@ token. Either is written `REGEX`, for the placeholder `<*>`, or `<name>=REGEX`.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from streamlearn.grammar.table import Phrase
 from streamlearn.settings import Settings
 from streamlearn.text.regexes import Regex
+from streamlearn.text.tokens import Split
 
 PLACEHOLDER = "<*>"
 _NAMED = re.compile(r"(<[A-Za-z_]+>)=(.*)", re.DOTALL)
@@ -21,8 +22,6 @@ _NAMED = re.compile(r"(<[A-Za-z_]+>)=(.*)", re.DOTALL)
 CACHE_SIZE = 4096
 CACHED_LINE = 1000
 CACHED_TOKEN = 100
-
-Split = Callable[[str], Sequence[str]]
 
 
 class Mask(NamedTuple):
@@ -36,8 +35,8 @@ def read_masks(settings: Settings, name: str) -> list[Mask]:
     for text in getattr(settings, name):
         named = _NAMED.fullmatch(text)
         placeholder, source = named.groups() if named else (PLACEHOLDER, text)
-        regex = Regex(name, source, ignore_case=settings.lowercase)
-        if regex.compiled.match(""):
+        regex = Regex(name, source, settings.lowercase, settings.token_rules)
+        if regex.limited("match")(""):
             raise regex.error("matches the empty text; should a * be a +?")
         masks.append(Mask(placeholder.lower() if settings.lowercase else placeholder, regex))
     return masks

@@ -22,7 +22,9 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 def picking(tokenize: Tokenize, settings: Settings) -> Tokenize:
     """`tokenize`, applied to the message of each line."""
     if settings.message:
-        tokenize = _by_pattern(tokenize, settings.message)
+        tokenize = _by_pattern(
+            tokenize, Regex("message", settings.message, False, settings.token_rules)
+        )
     if settings.tokens == "log":
         tokenize = _without_colours(tokenize)
     if settings.field:
@@ -34,9 +36,8 @@ def _without_colours(tokenize: Tokenize) -> Tokenize:
     return lambda line: tokenize(_COLOUR.sub("", line) if "\x1b" in line else line)
 
 
-def _by_pattern(tokenize: Tokenize, source: str) -> Tokenize:
-    regex = Regex("message", source)
-    group = regex.compiled.groupindex.get("message", min(regex.compiled.groups, 1))
+def _by_pattern(tokenize: Tokenize, regex: Regex) -> Tokenize:
+    group = regex.named_groups.get("message", min(regex.groups, 1))
     search = regex.limited("search")
 
     def pick(line: str) -> Phrase:

@@ -3,8 +3,9 @@
     S -> NP 'barks' | NP "doesn't" 'bark'
     NP -> 'the' 'dog'
 
-Terminals are quoted, with no escapes. The start symbol heads the first rule, unless `%start` names
-it. A backslash at the end of a line continues it. The probabilities of a PCFG are passed over.
+Terminals are quoted, with no escapes; '' is no token at all, as people mean it. The start symbol
+heads the first rule, unless `%start` names it. A backslash at the end of a line continues it. The
+probabilities of a PCFG are passed over.
 """
 
 import re
@@ -57,7 +58,8 @@ def parse(lines: Iterable[tuple[int, str]], source: str) -> Grammar:
                 raise InputError(
                     f"{source}:{number}: {abridged(text)} has no rules; if it is a word, quote it"
                 )
-        bodies[head][tuple(places[t] if kind == "name" else t[1:-1] for kind, t in body)] = None
+        symbols = [places[text] if kind == "name" else text[1:-1] for kind, text in body]
+        bodies[head][tuple(symbol for symbol in symbols if symbol != "")] = None
     return Grammar(tuple(Nonterminal(name, tuple(own)) for name, own in bodies.items()))
 
 

@@ -2,57 +2,66 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from functools import cache
 from unicodedata import normalize
 
 from streamlearn.errors import InputError
 from streamlearn.grammar.table import Phrase
 from streamlearn.settings import Settings
+from streamlearn.text.punctuation import FIRST_PUNCTUATION, PUNCTUATION
 
-# What `--tokens words` peels off the edges of a word, one token each.
-PUNCTUATION = (
-    '.,;:!?"()'
-    "¡¿…‼⁇⁈⁉‽·"  # Latin and Greek
-    "“”„‟«»〝〞〟＂「」『』｢｣"  # double quotes, and the corner brackets that serve as them
-    "。．｡，、､；：！？（）﹐﹑﹒﹔﹕﹖﹗﹙﹚"  # Chinese, Japanese and Korean
-    "،؛؟۔﴾﴿"  # Arabic
-    "।॥։՝።፣፤፥፧။၊។"  # Indic, Armenian, Ethiopic, Burmese and Khmer
-)
-_MARK = f"[{re.escape(PUNCTUATION)}]"
-_EDGE = f"[^\\s{re.escape(PUNCTUATION)}]"
-_find_mark = re.compile(_MARK).search
-_find_words = re.compile(f"{_EDGE}(?:\\S*{_EDGE})?|{_MARK}").findall
+Split = Callable[[str], Sequence[str]]
 
 # What `--tokens log` makes a token of wherever it stands, so that `uid=0` keeps its key.
 LOG_PUNCTUATION = "=,;:|\"'()[]{}"
 LOG_WORD = f"[^\\s{re.escape(LOG_PUNCTUATION)}]"  # one character of any other token
 
 
-class Word(NamedTuple):
-    """Regular expressions for a token that is not punctuation, and for its two ends."""
-
-    whole: str
-    start: str  # whatever may come before some part of it
-    end: str
-
-
-WORDS = {
-    "words": Word(f"{_EDGE}(?:\\S*{_EDGE})?", f"(?:{_EDGE}\\S*)?", f"(?:\\S*{_EDGE})?"),
-    "whitespace": Word(r"\S+", r"\S*", r"\S*"),
-    "log": Word(f"{LOG_WORD}+", f"{LOG_WORD}*", f"{LOG_WORD}*"),
-}
+def punctuation(settings: Settings) -> str:
+    """The characters that are tokens with no white space around them."""
+    if settings.tokens == "words":
+        return FIRST_PUNCTUATION if settings.token_rules == 1 else PUNCTUATION
+    return LOG_PUNCTUATION if settings.tokens == "log" else ""
 
 
-def _words(line: str) -> list[str]:
-    return _find_words(line) if _find_mark(line) else line.split()
+def word_pattern(settings: Settings) -> str:
+    """A regular expression for any token that is not punctuation."""
+    marks = punctuation(settings)
+    return _word(marks) if settings.tokens == "words" else f"[^\\s{re.escape(marks)}]+"
 
 
-SPLITTERS: dict[str, Callable[[str], Sequence[str]]] = {
-    "words": _words,
-    "whitespace": str.split,
-    "chars": str.strip,
-    "log": re.compile(f"{LOG_WORD}+|\\S").findall,
-}
+def _word(marks: str) -> str:
+    edge = f"[^\\s{re.escape(marks)}]"
+    return f"{edge}(?:\\S*{edge})?"
+
+
+def splitter(settings: Settings) -> Split:
+    """From a line to its tokens, with no masks or limits."""
+    if settings.tokens == "words":
+        return _peeling(punctuation(settings))
+    if settings.tokens == "log":
+        return re.compile(f"{LOG_WORD}+|\\S").findall
+    return str.split if settings.tokens == "whitespace" else str.strip
+
+
+@cache
+def _peeling(marks: str) -> Split:
+    # A class of hundreds of marks is slow to compile and to match, and most lines need nine.
+    in_ascii = "".join(filter(str.isascii, marks))
+    find_mark, find_ascii = re.compile(f"[{re.escape(in_ascii)}]").search, _finder(in_ascii)
+    beyond = frozenset(marks) - frozenset(in_ascii)
+
+    def split(line: str) -> Sequence[str]:
+        if line.isascii() or beyond.isdisjoint(line):
+            return find_ascii(line) if find_mark(line) else line.split()
+        return _finder(marks)(line)
+
+    return split
+
+
+@cache
+def _finder(marks: str) -> Split:
+    return re.compile(f"{_word(marks)}|\\S").findall
 
 
 def separator(settings: Settings) -> str:
@@ -67,7 +76,7 @@ def can_be_typed(sentence: Phrase) -> bool:
 
 def tokenizer(settings: Settings) -> Callable[[str], Phrase]:
     """A function from a clean line to its tokens: none for a line that is not a sentence."""
-    split, lowercase, limit = SPLITTERS[settings.tokens], settings.lowercase, settings.max_tokens
+    split, lowercase, limit = splitter(settings), settings.lowercase, settings.max_tokens
     if settings.mask or settings.mask_token:
         from streamlearn.text.masks import masking
 

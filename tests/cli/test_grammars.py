@@ -119,7 +119,6 @@ def test_a_characteristic_set_is_learned():
     [
         ("S -> 'Mr.' 'X'", "give --tokens whitespace"),
         ("S -> 'New York'", "is not one token"),
-        ("S -> 'a' ''", "is not one token"),
         ("S -> S 'a'", "makes no text"),
         (b"S -> '\xe9'", "--encoding"),
     ],

@@ -9,7 +9,6 @@ from xml.etree import ElementTree
 import lark as real_lark
 import pytest
 
-from streamlearn.cli.export import typing
 from streamlearn.grammar.cfg import Grammar, Nonterminal, Pattern
 from streamlearn.grammar.export import dot, gbnf, json, lark, nltk, plain
 from streamlearn.grammar.export.common import ExportError
@@ -18,7 +17,7 @@ from streamlearn.grammar.generate import at_random
 from streamlearn.grammar.simplify import without_empty_rules
 from streamlearn.settings import Settings
 from streamlearn.text.escape import escape
-from streamlearn.text.patterns import with_patterns
+from streamlearn.text.patterns import typing, with_patterns
 from streamlearn.text.tokens import tokenizer
 from tests.grammar.consumers import (
     by_gbnf,
@@ -214,11 +213,12 @@ def awkward_grammar():
     return learned([(first + "#", rest) for first, rest in lines]).grammar()
 
 
-def test_nltk_takes_any_token_but_one_with_both_quotes():
+def test_nltk_takes_any_token():
     accepts = by_nltk(text_of(nltk.write(awkward_grammar())))
     assert all(accepts((f"{n}#", token)) for n, token in enumerate(AWKWARD))
-    with pytest.raises(ExportError, match="both kinds of quote"):
-        list(nltk.write(learned([["it's\""]]).grammar()))
+    text = text_of(nltk.write(learned([["5'1\"", "a"], ["5'1''", "b", "c"]]).grammar()))
+    assert "# The token 5'1\" is written 5'1''_\n" in text
+    assert by_nltk(text)(["5'1''_", "a"]) and not by_nltk(text)(["5'1''", "a"])
 
 
 def test_json_has_every_rule():

@@ -1,7 +1,6 @@
 """The texts that make one token, as a regular expression that each format can write in its way."""
 
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, reduce
 from operator import or_
@@ -10,10 +9,16 @@ from re import _parser  # type: ignore[attr-defined]
 from typing import Any, NamedTuple
 
 from streamlearn.grammar.cfg import Pattern
+from streamlearn.grammar.characters import (
+    EVERY,
+    ONE_CHARACTER,
+    Characters,
+    characters,
+    matched_by,
+    matching,
+)
 from streamlearn.grammar.export.common import ExportError
 from streamlearn.grammar.export.spacing import Typing
-
-Characters = int  # a set, with a bit for each code point
 
 
 class Series(NamedTuple):
@@ -30,51 +35,22 @@ class Repeat(NamedTuple):
     most: int | None
 
 
-Expression = Characters | Series | Choice | Repeat
+class Look(NamedTuple):
+    """No text, in a place where `part` stands just ahead or behind, or with `negated` does not."""
 
-# NUL is in no input, and a surrogate in no valid text.
-EVERY: Characters = (1 << sys.maxunicode + 1) - 2 - ((1 << 0xE000) - (1 << 0xD800))
-
-_CATEGORIES = {
-    members[0][1]: source
-    for source, (kind, members) in _parser.CATEGORIES.items()
-    if kind is code.IN
-}
+    part: "Expression"
+    behind: bool = False
+    negated: bool = False
 
 
-def characters(text: Iterable[str]) -> Characters:
-    return reduce(or_, (1 << ord(character) for character in text), 0)
+Expression = Characters | Series | Choice | Repeat | Look
 
-
-def ranges(members: Characters) -> Iterator[tuple[str, str]]:
-    """The first and last character of each run."""
-    for run in re.finditer("1+", f"{members:b}"[::-1]):
-        yield chr(run.start()), chr(run.end() - 1)
-
-
-def listed(members: Characters, spell: Callable[[str], str]) -> str:
-    """The inside of a character class."""
-    return "".join(
-        spell(first) + "-" * (ord(last) - ord(first) > 1) + spell(last) * (first != last)
-        for first, last in ranges(members)
-    )
-
-
-@cache
-def _all_characters() -> str:
-    return "".join(map(chr, range(sys.maxunicode + 1)))
-
-
-@cache
-def matching(source: str, flags: int = 0) -> Characters:
-    """The characters that Python finds in a character class."""
-    runs = re.finditer(source + "+", _all_characters(), flags & (re.IGNORECASE | re.ASCII))
-    return sum((1 << run.end()) - (1 << run.start()) for run in runs) & EVERY
+EMPTY = Series(())
 
 
 def blanks() -> Characters:
     """White space within a line."""
-    return matching(r"[^\S\r\n]")
+    return matching(r"\s") & ~characters("\r\n")
 
 
 def in_any_case(token: str) -> Expression:
@@ -93,56 +69,68 @@ def _cases(letter: str) -> Characters:
     return characters([letter, *capitals])
 
 
+def in_words(typing: Typing) -> Characters:
+    """The characters that a token other than punctuation may hold."""
+    return EVERY & ~matching(r"\s") & ~(0 if typing.inside_words else typing.marks)
+
+
 def of_pattern(pattern: Pattern, typing: Typing) -> Expression:
-    """The tokens that it matches. What it says of their surroundings is left out."""
-    marks = characters(typing.punctuation)
-    allowed = EVERY & ~matching(r"\s") & ~(0 if typing.inside_words else marks)
-    parsed = _parser.parse(pattern.regex)
+    """The tokens that it matches in full. The writer sees to it that no mark is at their edges."""
     try:
-        expression = _converted(parsed, parsed.state.flags, allowed)
+        expression = of_regex(pattern.regex, in_words(typing))
     except ExportError as error:
         raise ExportError(f"the pattern {pattern.regex!r} has {error}") from None
     for _ in ("start", "end"):
-        expression = _mirrored(_starting_outside(expression, marks))
+        expression = mirrored(_at_start(expression))
     return expression
+
+
+def of_regex(source: str, allowed: Characters = EVERY) -> Expression:
+    """For texts of the `allowed` characters. Raises ExportError with what it has and must not."""
+    parsed = _parser.parse(source)
+    return _converted(parsed, parsed.state.flags, allowed)
 
 
 def _converted(items: Any, flags: int, allowed: Characters) -> Expression:
     parts: list[Expression] = []
     for kind, value in items:
-        if kind is code.SUBPATTERN:
+        if kind in ONE_CHARACTER:
+            parts.append(matched_by(kind, value, flags) & allowed)
+        elif kind is code.SUBPATTERN:
             parts.append(_converted(value[3], (flags | value[1]) & ~value[2], allowed))
-        elif kind is code.ATOMIC_GROUP:
-            parts.append(_converted(value, flags, allowed))
         elif kind is code.BRANCH:
             parts.append(choice(_converted(one, flags, allowed) for one in value[1]))
-        elif kind in (code.MAX_REPEAT, code.MIN_REPEAT, code.POSSESSIVE_REPEAT):
+        elif kind in (code.MAX_REPEAT, code.MIN_REPEAT):
             most = None if value[1] is code.MAXREPEAT else value[1]
             parts.append(repeat(_converted(value[2], flags, allowed), value[0], most))
-        elif kind is code.LITERAL and not flags & re.IGNORECASE:
-            parts.append(1 << value & allowed)
-        elif kind in (code.LITERAL, code.NOT_LITERAL, code.IN):
-            parts.append(matching(_class_source(kind, value), flags) & allowed)
-        elif kind is code.ANY:
-            parts.append(allowed)
-        elif kind not in (code.AT, code.ASSERT, code.ASSERT_NOT):
+        elif kind in (code.ASSERT, code.ASSERT_NOT):
+            part, behind = _converted(value[1], flags, allowed), value[0] < 0
+            if behind and looks(part):
+                raise ExportError("an assertion within a look behind")
+            parts.append(look(part, behind, negated=kind is code.ASSERT_NOT))
+        elif kind is code.AT:
+            parts.append(_anchor(value, matching(r"\w", flags & re.ASCII) & allowed, allowed))
+        elif kind is code.FAILURE:
+            parts.append(0)
+        elif kind in (code.ATOMIC_GROUP, code.POSSESSIVE_REPEAT):
+            raise ExportError("an atomic group or a possessive repeat, which no grammar has")
+        else:
             raise ExportError("a reference to a group, which no grammar can express")
     return series(parts)
 
 
-def _class_source(kind: Any, value: Any) -> str:
-    if kind is not code.IN:
-        return f"[{'^' * (kind is code.NOT_LITERAL)}\\U{value:08x}]"
-    spell: dict[Any, Callable[[Any], str]] = {
-        code.NEGATE: lambda _: "^",
-        code.LITERAL: lambda point: f"\\U{point:08x}",
-        code.RANGE: lambda ends: f"\\U{ends[0]:08x}-\\U{ends[1]:08x}",
-        code.CATEGORY: _CATEGORIES.__getitem__,
-    }
-    return "[" + "".join(spell[member](detail) for member, detail in value) + "]"
+def _anchor(which: Any, word: Characters, allowed: Characters) -> Expression:
+    if which not in (code.AT_BOUNDARY, code.AT_NON_BOUNDARY):
+        return Look(allowed, which in (code.AT_BEGINNING, code.AT_BEGINNING_STRING), negated=True)
+    differ = which is code.AT_BOUNDARY
+    return Choice(
+        tuple(
+            Series((Look(word, True, no), Look(word, False, no != differ))) for no in (False, True)
+        )
+    )
 
 
-# These three keep 0, which matches nothing, and the empty series from standing within anything.
+# These four keep 0, which matches nothing, and the empty series from standing within anything.
 
 
 def series(parts: Iterable[Expression]) -> Expression:
@@ -152,81 +140,114 @@ def series(parts: Iterable[Expression]) -> Expression:
 
 def choice(parts: Iterable[Expression]) -> Expression:
     possible = [part for part in parts if part != 0]
-    kept = [part for part in possible if part != Series(())]
+    kept = [part for part in possible if part != EMPTY]
     if not kept:
-        return Series(()) if possible else 0
+        return EMPTY if possible else 0
     either = kept[0] if len(kept) == 1 else Choice(tuple(kept))
     return either if len(kept) == len(possible) else Repeat(either, 0, 1)
 
 
 def repeat(part: Expression, least: int, most: int | None) -> Expression:
-    if part == Series(()) or most == 0 or (part == 0 and not least):
-        return Series(())
+    if part == EMPTY or most == 0 or (part == 0 and not least):
+        return EMPTY
     return part if part == 0 or least == most == 1 else Repeat(part, least, most)
 
 
-def _can_be_empty(expression: Expression) -> bool:
-    if isinstance(expression, int):
-        return False
-    if isinstance(expression, Repeat):
-        return not expression.least or _can_be_empty(expression.part)
-    return (all if isinstance(expression, Series) else any)(map(_can_be_empty, expression.parts))
+def look(part: Expression, behind: bool, negated: bool) -> Expression:
+    if part in (0, EMPTY):
+        return EMPTY if (part == 0) == negated else 0
+    return Look(part, behind, negated)
 
 
-def _first(expression: Expression) -> Characters:
-    if isinstance(expression, int):
-        return expression
+def within(expression: Expression) -> Iterator[Expression]:
+    """Itself and all of its parts, at any depth."""
+    yield expression
+    if isinstance(expression, Repeat | Look):
+        yield from within(expression.part)
+    elif not isinstance(expression, int):
+        for part in expression.parts:
+            yield from within(part)
+
+
+def looks(expression: Expression) -> list[Look]:
+    return [part for part in within(expression) if isinstance(part, Look)]
+
+
+def mentioned(expression: Expression) -> Characters:
+    """The characters that it can match or look for."""
+    return reduce(or_, [part for part in within(expression) if isinstance(part, int)], 0)
+
+
+def can_be_empty(expression: Expression) -> bool:
+    if isinstance(expression, int | Look):
+        return isinstance(expression, Look)
     if isinstance(expression, Repeat):
-        return _first(expression.part)
+        return not expression.least or can_be_empty(expression.part)
+    return (all if isinstance(expression, Series) else any)(map(can_be_empty, expression.parts))
+
+
+def first(expression: Expression) -> Characters:
+    """The characters with which its texts may begin."""
+    if isinstance(expression, int | Look):
+        return expression if isinstance(expression, int) else 0
+    if isinstance(expression, Repeat):
+        return first(expression.part)
     found = 0
     for part in expression.parts:
-        found |= _first(part)
-        if isinstance(expression, Series) and not _can_be_empty(part):
+        found |= first(part)
+        if isinstance(expression, Series) and not can_be_empty(part):
             break
     return found
 
 
-def _starting_outside(expression: Expression, marks: Characters) -> Expression:
-    """Its texts that have a first character, and not one of the marks."""
+def mirrored(expression: Expression) -> Expression:
     if isinstance(expression, int):
-        return expression & ~marks
-    if not _first(expression) & marks and not _can_be_empty(expression):
         return expression
     if isinstance(expression, Repeat):
-        part, least, most = expression
-        rest = repeat(part, 0 if _can_be_empty(part) else max(least - 1, 0), most and most - 1)
-        return series([_starting_outside(part, marks), rest])
+        return expression._replace(part=mirrored(expression.part))
+    if isinstance(expression, Look):
+        return Look(mirrored(expression.part), not expression.behind, expression.negated)
+    return type(expression)(tuple(map(mirrored, reversed(expression.parts))))
+
+
+def _at_start(expression: Expression) -> Expression:
+    """The same where the text begins, and so without looks at what comes before."""
+    if isinstance(expression, Look):
+        part, behind, negated = expression
+        if not behind:
+            return look(_at_start(part), behind, negated)
+        return expression if can_be_empty(part) else look(0, behind, negated)
     if isinstance(expression, Choice):
-        return choice(_starting_outside(part, marks) for part in expression.parts)
-    ways = []
-    for at, part in enumerate(expression.parts):
-        ways.append(series([_starting_outside(part, marks), *expression.parts[at + 1 :]]))
-        if not _can_be_empty(part):
-            break
-    return choice(ways)
-
-
-def _mirrored(expression: Expression) -> Expression:
-    if isinstance(expression, int):
+        return choice(map(_at_start, expression.parts))
+    if not isinstance(expression, Series):
         return expression
-    if isinstance(expression, Repeat):
-        return expression._replace(part=_mirrored(expression.part))
-    return type(expression)(tuple(map(_mirrored, reversed(expression.parts))))
+    parts = list(expression.parts)
+    for at, part in enumerate(parts):
+        parts[at] = _at_start(part)
+        if first(part):
+            break
+    return series(parts)
 
 
 def written(expression: Expression, atom: Callable[[Characters], str], group: str, gap: str) -> str:
     """In the notation of regular expressions. `group` opens one, and `gap` is put between parts."""
 
-    def within(part: Expression, tight: bool = False) -> str:
+    def inner(part: Expression, tight: bool = False) -> str:
         text = written(part, atom, group, gap)
         bare = isinstance(part, int) or not (tight or isinstance(part, Choice))
         return text if bare else f"{group}{text})"
 
     if isinstance(expression, int):
         return atom(expression)
+    if isinstance(expression, Look):
+        sign = "<" * expression.behind + "=!"[expression.negated]
+        return f"(?{sign}{written(expression.part, atom, group, gap)})"
     if isinstance(expression, Repeat):
-        part, least, most = expression
-        count = f"{{{least}}}" if least == most else f"{{{least},{most or ''}}}"
-        return within(part, True) + {"{0,}": "*", "{1,}": "+", "{0,1}": "?"}.get(count, count)
+        return inner(expression.part, True) + quantifier(expression.least, expression.most)
     joiner = gap if isinstance(expression, Series) else f"{gap}|{gap}"
-    return joiner.join(map(within, expression.parts))
+    return joiner.join(map(inner, expression.parts))
+
+
+def quantifier(least: int, most: int | None) -> str:
+    count = f"{{{least}}}" if least == most else f"{{{least},{'' if most is None else most}}}"
+    return {"{0,}": "*", "{1,}": "+", "{0,1}": "?", "{1}": ""}.get(count, count)

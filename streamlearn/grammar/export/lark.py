@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from functools import cache
 
 from streamlearn.grammar.cfg import Grammar, Pattern, Symbol, Terminal
-from streamlearn.grammar.export.common import examples, identifiers, with_leading_bars
+from streamlearn.grammar.characters import EVERY, Characters, listed, matching
+from streamlearn.grammar.export.common import ExportError, examples, identifiers, with_leading_bars
 from streamlearn.grammar.export.expressions import (
-    EVERY,
-    Characters,
     Expression,
+    Look,
+    Repeat,
+    Series,
     blanks,
-    characters,
+    first,
     in_any_case,
-    listed,
-    matching,
+    in_words,
     of_pattern,
     written,
 )
@@ -61,14 +62,43 @@ def write(grammar: Grammar, typing: Typing) -> Iterator[str]:
 
 def _terminal(terminal: Terminal, typing: Typing) -> str:
     if isinstance(terminal, Pattern):
-        # Lark tries only the first match of a pattern, so that has to be the whole token.
-        marks = _class(characters(typing.punctuation))
-        end = rf"{marks}*(?:\s|$)" if typing.inside_words else rf"{marks}|\s|$"
-        end = end if typing.punctuation else r"\s|$"
-        return f"/(?:{_regex(of_pattern(terminal, typing))})(?={end})/"
+        return f"/{_whole_token(terminal, typing)}/"
     if typing.lowercase and terminal != terminal.upper():
         return f"/{_regex(in_any_case(terminal))}/"
     return '"' + "".join([_escaped(character, '\\"') for character in terminal]) + '"'
+
+
+def _whole_token(pattern: Pattern, typing: Typing) -> str:
+    """Lark tries only the first match of a pattern, so that has to be the whole token."""
+    expression, marks = of_pattern(pattern, typing), _class(typing.marks)
+    if not typing.punctuation or not typing.inside_words:
+        inside = _class(in_words(typing))
+        return f"(?={inside})(?:{_regex(expression)})(?!{inside})"
+    text = _regex(_looking_within(expression, typing, pattern))
+    return rf"(?!{marks}|\s|$)(?:{text})(?<!{marks})(?={marks}*(?:\s|$))"
+
+
+def _looking_within(
+    expression: Expression, typing: Typing, pattern: Pattern, ahead: bool = False
+) -> Expression:
+    """Lark's looks see the whole line, where the marks around a token are not set off from it."""
+    if isinstance(expression, int):
+        more = Series((Repeat(typing.marks, 0, None), in_words(typing) & ~typing.marks))
+        return (
+            Series((Look(more), expression)) if ahead and expression & typing.marks else expression
+        )
+    if isinstance(expression, Look) and expression.behind:
+        if first(expression.part) & typing.marks:
+            raise ExportError(
+                f"the pattern {pattern.regex!r} looks behind for punctuation, and Lark could not"
+                " tell whether that is part of the token"
+            )
+        return expression
+    if isinstance(expression, Look | Repeat):
+        ahead = ahead or isinstance(expression, Look)
+        return expression._replace(part=_looking_within(expression.part, typing, pattern, ahead))
+    parts = [_looking_within(part, typing, pattern, ahead) for part in expression.parts]
+    return expression._replace(parts=tuple(parts))
 
 
 def _regex(expression: Expression) -> str:
@@ -103,6 +133,6 @@ def _class(members: Characters) -> str:
 def _abridged(members: Characters) -> str:
     names = ""
     for name in (r"\w", r"\d", r"\s"):
-        if not matching(name) & ~members:
+        if not matching(name) & ~members & EVERY:
             names, members = names + name, members & ~matching(name)
     return names + listed(members, _in_regex)

@@ -20,6 +20,7 @@ from itertools import product
 from typing import NamedTuple
 
 from streamlearn.grammar.cfg import Body, Grammar, Nonterminal, Pattern, Symbol, Terminal
+from streamlearn.grammar.characters import Characters, characters
 from streamlearn.grammar.simplify import tidied
 
 GAP = Pattern(" ", r"\s+")
@@ -30,6 +31,8 @@ BOUND, FREE = False, True
 Ends = frozenset[tuple[bool, bool]]  # the pairs of states for which a variant has any text
 ANY_ENDS: Ends = frozenset(product((BOUND, FREE), (BOUND, FREE)))
 WORD_ENDS: Ends = frozenset([(FREE, BOUND)])
+
+_as_set = cache(characters)
 
 
 class Typing(NamedTuple):
@@ -43,6 +46,10 @@ class Typing(NamedTuple):
     @property
     def separator(self) -> str:
         return "" if self.characters else " "
+
+    @property
+    def marks(self) -> Characters:
+        return _as_set(self.punctuation)
 
     def is_word(self, terminal: Terminal) -> bool:
         if self.characters:

@@ -15,7 +15,7 @@ from streamlearn.learners.templates.learner import Opening, TemplateLearner
 from streamlearn.learners.templates.templates import ANY
 from streamlearn.settings import Settings
 from streamlearn.text.masks import placeholders
-from streamlearn.text.tokens import WORDS
+from streamlearn.text.tokens import word_pattern
 from streamlearn.wording import Facts
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class TemplateKind(SentenceKind[TemplateLearner]):
 
     def new_learner(self) -> TemplateLearner:
         settings = self.settings
-        word, is_log = WORDS[settings.tokens].whole, settings.tokens == "log"
+        word, is_log = word_pattern(settings), settings.tokens == "log"
         opening = Opening(word, tuple(placeholders(settings)), settings.open_classes, is_log)
         return TemplateLearner(self.inner.new_learner(), opening)
 
