@@ -12,7 +12,7 @@ from streamlearn import diagnostics
 from streamlearn.cli.options import Given, json_option, open_state, with_settings
 from streamlearn.cli.reach import daemon
 from streamlearn.cli.render import write_json
-from streamlearn.cli.teaching import program_name, query_format, sum_up
+from streamlearn.cli.teaching import ProgramOracle, query_format, sum_up
 from streamlearn.client.aio import AsyncClient
 from streamlearn.client.common import Disconnected
 from streamlearn.client.sender import RETRY, STARTING
@@ -22,7 +22,6 @@ from streamlearn.daemon.running import opened, run
 from streamlearn.daemon.sources import Stop
 from streamlearn.dialogue.dialogue import Dialogue
 from streamlearn.dialogue.oracles import Local, QuerySource, Remote, answer_with, drop
-from streamlearn.dialogue.relay import started
 from streamlearn.settings import Settings, recall
 from streamlearn.text.files import check_paths, source_name
 from streamlearn.wording import abridged
@@ -38,6 +37,9 @@ class Oracle(NamedTuple):
 @click.option("--grammar", metavar="FILE", help="Answer by a grammar, as `show` prints one.")
 @click.option("--treebank", metavar="FILE", help="Answer by the grammar read off a CoNLL-U file.")
 @click.option("--exec", "command", metavar="CMD", help="Relay the queries to a program.")
+@click.option(
+    "--run", "each", metavar="CMD", help="Start a program for each query; status 0 is yes."
+)
 @click.option("--name", help="Sign the answers so. What one name does not know, others are asked.")
 @click.option("--until-idle", is_flag=True, help="End when no query is left.")
 @click.option("--no-daemon", is_flag=True, help="Run the learner here, until no query is left.")
@@ -47,6 +49,7 @@ def oracle(
     grammar: str | None,
     treebank: str | None,
     command: str | None,
+    each: str | None,
     name: str | None,
     until_idle: bool,
     no_daemon: bool,
@@ -63,13 +66,13 @@ def oracle(
       streamlearn learn --trees --state my-trees trees.txt
       streamlearn oracle --state my-trees --no-daemon
     """
-    if [grammar, treebank, command].count(None) < 2:
-        raise click.UsageError("Give just one of --grammar, --treebank and --exec.")
-    if as_json and [grammar, treebank, command].count(None) == 3:
+    if [grammar, treebank, command, each].count(None) < 3:
+        raise click.UsageError("Give just one of --grammar, --treebank, --exec and --run.")
+    if as_json and [grammar, treebank, command, each].count(None) == 4:
         raise click.UsageError("Questions to a person are not JSON; a program gets them by --exec.")
 
     def choose(settings: Settings) -> Oracle:
-        chosen = _choose(settings, grammar, treebank, command)
+        chosen = _choose(settings, grammar, treebank, ProgramOracle.chosen(command, each))
         return chosen._replace(name=name or chosen.name)
 
     if no_daemon:
@@ -123,16 +126,16 @@ def _here(given: Given, oracle: Oracle) -> int:
 
 
 def _choose(
-    settings: Settings, grammar: str | None, treebank: str | None, command: str | None
+    settings: Settings, grammar: str | None, treebank: str | None, program: ProgramOracle | None
 ) -> Oracle:
     written = query_format(settings)
-    if command is not None:
+    if program:
 
         async def relay(learner: QuerySource, stay: bool) -> int:
-            async with started(command, diagnostics.warning) as program:
-                return await program.answer(learner, stay)
+            async with program.started(settings) as answering:
+                return await answering.answer(learner, stay)
 
-        return Oracle(program_name(command), relay)
+        return Oracle(program.name, relay)
     if grammar is None and treebank is None:
         from streamlearn.cli.person import Person
 

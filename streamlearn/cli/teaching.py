@@ -2,15 +2,20 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any
+from contextlib import AbstractAsyncContextManager
+from typing import Any, NamedTuple, Protocol
+
+import click
 
 from streamlearn import diagnostics
 from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.running import Opened
 from streamlearn.daemon.sources import Stop
 from streamlearn.dialogue.dialogue import Dialogue
-from streamlearn.dialogue.oracles import Local, drop
+from streamlearn.dialogue.oracles import Local, QuerySource, drop
+from streamlearn.dialogue.program import Program
 from streamlearn.dialogue.relay import started
+from streamlearn.dialogue.runs import running
 from streamlearn.errors import StreamlearnError
 from streamlearn.learners.asking import AskingModel, QueryFormat
 from streamlearn.learners.registry import kind_of
@@ -28,17 +33,48 @@ def query_format(settings: Settings) -> QueryFormat[Any]:
     )
 
 
-def program_name(command: str) -> str:
-    return abridged(f"exec {command}".encode(errors="replace").decode(), 200)
+class Answering(Protocol):
+    async def answer(self, learner: QuerySource, stay: bool) -> int: ...
+
+
+class ProgramOracle(NamedTuple):
+    """A program that is fed all queries as lines of JSON or, with `each`, is started for each."""
+
+    command: str
+    each: bool
+
+    @classmethod
+    def chosen(cls, relayed: str | None, each: str | None) -> "ProgramOracle | None":
+        if relayed is not None and each is not None:
+            raise click.UsageError("Give one program as the oracle, not two.")
+        if each is not None:
+            Program(each, 0)  # one that can't be started should not leave a state behind
+            return cls(each, True)
+        return None if relayed is None else cls(relayed, False)
+
+    @property
+    def name(self) -> str:
+        name = f"{'run' if self.each else 'exec'} {self.command}"
+        return abridged(name.encode(errors="replace").decode(), 200)
+
+    def started(self, settings: Settings) -> AbstractAsyncContextManager[Answering]:
+        if not self.each:
+            return started(self.command, settings.oracle_timeout, diagnostics.warning)
+        program = Program(self.command, settings.oracle_timeout)
+        return running(program, query_format(settings), settings.state, diagnostics.warning)
 
 
 async def teach_by_program(
-    command: str, pipeline: Pipeline, stop: Stop, feed: Callable[[], Awaitable[None]], ends: bool
+    oracle: ProgramOracle,
+    pipeline: Pipeline,
+    stop: Stop,
+    feed: Callable[[], Awaitable[None]],
+    ends: bool,
 ) -> None:
     """Feed the input and relay queries until none is left. `ends`: the input is regular files."""
     dialogue = Dialogue(pipeline, pipeline.kind.settings, rest_at_pauses=False)
-    learner = Local(dialogue, program_name(command))
-    async with started(command, diagnostics.warning) as relay:
+    learner = Local(dialogue, oracle.name)
+    async with oracle.started(pipeline.kind.settings) as relay:
         if ends:  # then no item of the input is asked about, however fast the oracle is
             await feed()
         answering = asyncio.create_task(relay.answer(learner, stay=False))

@@ -2,6 +2,10 @@
 
 {"id":7,"words":["b","d","e"],"heads":[0,1,2],"needed":true}
 {"id":7,"member":true}
+
+A program that owes answers and has been silent for the time limit is sent those queries again, and
+after them one that it has answered before. If it answers only that one, it is passing the others
+over, and they are not known. If it answers none, it is stuck, and they stay open for another run.
 """
 
 import asyncio
@@ -9,11 +13,13 @@ import shlex
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from subprocess import PIPE
+from time import monotonic
 from typing import Any
 
 import orjson
 
-from streamlearn.dialogue.oracles import BATCH, Outbox, QuerySource, drop
+from streamlearn.dialogue.oracles import BATCH, Outbox, Query, QuerySource, drop
+from streamlearn.dialogue.program import cannot_start
 from streamlearn.errors import StreamlearnError
 from streamlearn.wording import abridged
 
@@ -23,16 +29,17 @@ GRACE = 3.0  # seconds for the program to end once its input has
 
 
 @asynccontextmanager
-async def started(command: str, warn: Callable[[str], None]) -> AsyncIterator["Relay"]:
+async def started(
+    command: str, timeout: float, warn: Callable[[str], None]
+) -> AsyncIterator["Relay"]:
     """Run a command, split like shell words but with no shell, and see that it ends with us."""
     try:
         program, *arguments = shlex.split(command) or [""]
         process = await asyncio.create_subprocess_exec(program, *arguments, stdin=PIPE, stdout=PIPE)
     except (OSError, ValueError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise StreamlearnError(f"cannot start the oracle {command!r}: {cause}") from None
+        raise cannot_start(command, error) from None
     try:
-        yield Relay(process, warn)
+        yield Relay(process, timeout, warn)
     finally:
         assert process.stdin
         process.stdin.close()
@@ -45,11 +52,16 @@ async def started(command: str, warn: Callable[[str], None]) -> AsyncIterator["R
 
 
 class Relay:
-    def __init__(self, process: asyncio.subprocess.Process, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, process: asyncio.subprocess.Process, timeout: float, warn: Callable[[str], None]
+    ) -> None:
         assert process.stdin and process.stdout
         self._process, self._input, self._output = process, process.stdin, process.stdout
-        self._warn = warn
-        self._held: set[int] = set()
+        self._timeout, self._warn = timeout, warn
+        self._held: dict[int, Query] = {}
+        self._answered: Query | None = None  # the last
+        self._repeated: set[int] = set()  # sent twice, so that it may answer twice
+        self._heard = 0.0  # when it last answered, or was given work while it owed none
         self._progress = asyncio.Event()
         self._silence: asyncio.TimerHandle | None = None
         self._ended = False  # its output
@@ -59,8 +71,9 @@ class Relay:
         outbox = Outbox(learner)
         asking = asyncio.create_task(self._ask(learner, stay))
         hearing = asyncio.create_task(self._hear(outbox))
+        watching = asyncio.create_task(self._watch(outbox))
         try:
-            for first in asyncio.as_completed([asking, hearing]):
+            for first in asyncio.as_completed([asking, hearing, watching]):
                 await first
                 if asking.done():
                     break
@@ -70,6 +83,7 @@ class Relay:
         finally:
             drop(asking)
             drop(hearing)
+            drop(watching)
             outbox.abandon()
             if self._silence:
                 self._silence.cancel()
@@ -79,14 +93,42 @@ class Relay:
         while queries := await learner.queries(BATCH, stay):
             if self._ended:
                 raise await self._gone()
-            self._held.update(query["id"] for query in queries)
-            self._input.write(b"".join([orjson.dumps(query) + b"\n" for query in queries]))
+            self._heard = self._heard if self._held else monotonic()
+            self._held |= {query["id"]: query for query in queries}
+            self._write(queries)
             self._silence = self._silence or asyncio.get_running_loop().call_later(
                 SILENCE, self._warn, "the oracle has not answered yet; does it flush each line?"
             )
             while len(self._held) > BATCH:
                 self._progress.clear()
                 await self._progress.wait()
+
+    def _write(self, queries: list[Query]) -> None:
+        self._input.write(b"".join([orjson.dumps(query) + b"\n" for query in queries]))
+
+    async def _watch(self, outbox: Outbox) -> None:
+        while True:
+            await asyncio.sleep(self._heard + self._timeout - monotonic() if self._held else 0.1)
+            if not self._held or monotonic() < self._heard + self._timeout:
+                continue
+            heard, owed = self._heard, dict(self._held)
+            again = [*owed.values(), *([self._answered] if self._answered else [])]
+            self._warn(f"the oracle has not answered query {min(owed)} in time; asking again")
+            self._repeated.update(query["id"] for query in again)
+            self._write(again)
+            await asyncio.sleep(self._timeout)
+            if self._heard == heard:
+                raise StreamlearnError(
+                    f"the oracle has been silent for {2 * self._timeout:g} s; it must answer each"
+                    " line and flush it, and if it is only slow, raise --oracle-timeout"
+                )
+            # A slow program answers what it owes first. This one has gone on to something later.
+            if owed.keys() <= self._held.keys():
+                self._warn(f"the oracle passes over query {min(owed)}, which is now not known")
+                for id in owed:
+                    del self._held[id]
+                await outbox.send([(id, None) for id in owed])
+                self._progress.set()
 
     async def _hear(self, outbox: Outbox) -> None:
         partial = b""
@@ -99,7 +141,7 @@ class Relay:
             answers: list[tuple[int, Any]] = []
             try:
                 for line in filter(bytes.strip, lines):
-                    answers.append(self._parse(line))
+                    answers += self._parse(line)
             finally:
                 if answers:
                     await outbox.send(answers)
@@ -109,7 +151,7 @@ class Relay:
         if self._held:
             raise await self._gone()
 
-    def _parse(self, line: bytes) -> tuple[int, bool | None]:
+    def _parse(self, line: bytes) -> list[tuple[int, bool | None]]:
         try:
             answer = orjson.loads(line)
             id, member = answer["id"], answer["member"]
@@ -117,10 +159,13 @@ class Relay:
             raise _no_answer(line) from None
         if type(id) is not int or not (member is None or type(member) is bool):
             raise _no_answer(line)
-        if id not in self._held:
+        self._heard = monotonic()
+        if id in self._held:
+            self._answered = self._held.pop(id)
+            return [(id, member)]
+        if id not in self._repeated:
             raise StreamlearnError(f"the oracle answered query {id}, which is not open")
-        self._held.remove(id)
-        return id, member
+        return []
 
     async def _gone(self) -> StreamlearnError:
         with suppress(TimeoutError):

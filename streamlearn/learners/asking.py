@@ -57,6 +57,10 @@ class QueryFormat(ABC, Generic[Q]):
         """From a query as an oracle gets it."""
         return self.make(*map(sent.__getitem__, self.fields))
 
+    def input(self, query: Q) -> str:
+        """What a program that is started for this query reads."""
+        return self.text(query) + "\n"
+
     def shown(self, query: Q) -> Facts:
         """The fields that stand for it in an event."""
         return {"sentence": self.text(query)}
