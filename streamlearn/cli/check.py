@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import click
 
@@ -37,6 +37,24 @@ class Verdicts(NamedTuple):
     refusals: list[Refusal]
 
 
+class Tally:
+    """What the exit status rests on."""
+
+    def __init__(self) -> None:
+        self._refusals, self._any, self._rejected = diagnostics.Refusals(), False, False
+
+    def add(self, path: str, accepted: list[bool], refusals: list[Refusal]) -> None:
+        self._any |= bool(accepted)
+        self._rejected |= not all(accepted)
+        self._refusals.report(source_name(path), refusals)
+
+    def exit(self, verb: str) -> NoReturn:
+        self._refusals.sum_up()
+        if not self._any and not self._refusals.count:
+            diagnostics.warning(f"the input was empty, so there was nothing to {verb}")
+        sys.exit(2 if self._refusals.count else int(self._rejected))
+
+
 @click.command()
 @with_settings("state", "connecting", "token", "language", "input")
 @version_option
@@ -55,18 +73,13 @@ def check(given: Given, version: int | None, as_json: bool, files: tuple[str, ..
     paths = input_paths(files)
     settings, judge = _judge(given, version)
     written = kind_of(settings).notation()
-    refusals, checked, rejected = diagnostics.Refusals(), 0, False
+    tally = Tally()
     for path in paths:
         for lines, _ in read_texts(path, TextReader(written, settings)):
             rows, refused = judge(lines)
             _print(rows, written, as_json)
-            checked += len(rows)
-            rejected = rejected or any(reason for _, _, reason, _ in rows)
-            refusals.report(source_name(path), refused)
-    refusals.sum_up()
-    if not checked and not refusals.count:
-        diagnostics.warning("the input was empty, so there was nothing to check")
-    sys.exit(2 if refusals.count else 1 if rejected else 0)
+            tally.add(path, [not reason for _, _, reason, _ in rows], refused)
+    tally.exit("check")
 
 
 def _judge(given: Given, version: int | None) -> tuple[Settings, Callable[[Lines], Verdicts]]:

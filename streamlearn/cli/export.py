@@ -1,22 +1,15 @@
 """`streamlearn export`."""
 
 import os
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import click
 
 from streamlearn.cli.options import Given, version_option, with_settings
 from streamlearn.cli.render import write, write_json
-from streamlearn.cli.show import print_hypothesis, raw_option, read_hypothesis
+from streamlearn.cli.show import pending_option, print_hypothesis, raw_option, read_hypothesis
 from streamlearn.errors import StreamlearnError
 from streamlearn.learners.base import Hypothesis, reduction_system
-from streamlearn.settings import Settings
 from streamlearn.text.escape import escape
-from streamlearn.text.tokens import LOG_PUNCTUATION, PUNCTUATION, separator
-
-if TYPE_CHECKING:
-    from streamlearn.grammar.export.spacing import Typing
 
 FORMATS = ("nltk", "lark", "gbnf", "json", "dot", "reductions", "ldg")
 
@@ -26,8 +19,18 @@ FORMATS = ("nltk", "lark", "gbnf", "json", "dot", "reductions", "ldg")
 @click.option("--format", "form", type=click.Choice(FORMATS), required=True, help="The notation.")
 @version_option
 @raw_option
+@pending_option
+@click.option("--masked", is_flag=True, help="Keep placeholders as tokens, with no patterns.")
 @click.option("--json", "as_json", is_flag=True, help="With --format reductions, print JSON.")
-def export(given: Given, form: str, version: int | None, raw: bool, as_json: bool) -> None:
+def export(
+    given: Given,
+    form: str,
+    version: int | None,
+    raw: bool,
+    with_pending: bool,
+    masked: bool,
+    as_json: bool,
+) -> None:
     """Print the reduced grammar for another tool.
 
     lark and gbnf (llama.cpp, llguidance) take lines as they are typed; nltk takes lists of tokens.
@@ -40,7 +43,7 @@ def export(given: Given, form: str, version: int | None, raw: bool, as_json: boo
     """
     if form == "reductions" and raw:
         raise click.UsageError("--raw is for grammars; the reduction system has one form.")
-    hypothesis = read_hypothesis(given, version)
+    hypothesis = read_hypothesis(given, version, with_pending)
     if form == "reductions":
         _print_reductions(hypothesis, as_json)
     elif form == "ldg":
@@ -50,35 +53,7 @@ def export(given: Given, form: str, version: int | None, raw: bool, as_json: boo
     elif form == "json":
         write_json([hypothesis.exported_json(raw)])
     else:
-        _write_exactly(list(_lines(form, hypothesis, raw)))
-
-
-def _lines(form: str, hypothesis: Hypothesis, raw: bool) -> Iterable[str]:
-    from streamlearn.grammar.export import dot, gbnf, lark, nltk, plain
-    from streamlearn.text.patterns import with_patterns
-
-    version, grammar, settings = hypothesis.version, hypothesis.grammar(raw), hypothesis.settings
-    heading = f"Learned by streamlearn. Version {version}: {plain.size(grammar)}."
-    yield f"{'//' if form in ('dot', 'lark') else '#'} {heading}"
-    if form == "dot":
-        yield from dot.write(grammar)
-    elif form == "nltk":
-        yield from nltk.write(grammar, separator(settings))
-    else:
-        writer = lark.write if form == "lark" else gbnf.write
-        yield from writer(with_patterns(grammar, settings), typing(settings))
-
-
-def typing(settings: Settings) -> "Typing":
-    from streamlearn.grammar.export.spacing import Typing
-
-    punctuation = {"words": PUNCTUATION, "log": LOG_PUNCTUATION}.get(settings.tokens, "")
-    return Typing(
-        frozenset(punctuation),
-        inside_words=settings.tokens != "log",
-        characters=not separator(settings),
-        lowercase=settings.lowercase,
-    )
+        _write_exactly(hypothesis.export(form, raw, masked))
 
 
 def _print_reductions(hypothesis: Hypothesis, as_json: bool) -> None:

@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import wait
 from contextlib import nullcontext
 from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,7 +16,7 @@ from streamlearn.cli.inputs import followed_paths, input_paths
 from streamlearn.cli.options import Given, files_argument, follow_option, json_option, with_settings
 from streamlearn.cli.progress import Progress
 from streamlearn.cli.render import write_log
-from streamlearn.cli.show import print_hypothesis
+from streamlearn.cli.show import print_hypothesis, tell_of_pending
 from streamlearn.daemon.output import PATIENCE, WriterThread
 from streamlearn.daemon.pipeline import Outcome, Pipeline
 from streamlearn.daemon.recorder import Observer
@@ -29,11 +30,15 @@ from streamlearn.store.journal import Head, Page
 from streamlearn.store.state import JOURNAL, State
 from streamlearn.text.files import file_size
 
+if TYPE_CHECKING:
+    from streamlearn.cli.teaching import ProgramOracle
+
 
 @click.command()
 @with_settings("state", "language", "input", "learning", "asking")
 @click.option("--batch", is_flag=True, help="Check nothing: make one version from all sentences.")
 @click.option("--oracle-exec", metavar="CMD", help="Learn trees, with this program as the oracle.")
+@click.option("--oracle-run", metavar="CMD", help="Start this for each query; status 0 is a yes.")
 @follow_option
 @json_option
 @files_argument
@@ -41,6 +46,7 @@ def learn(
     given: Given,
     batch: bool,
     oracle_exec: str | None,
+    oracle_run: str | None,
     follow: bool,
     as_json: bool,
     files: tuple[str, ...],
@@ -58,7 +64,11 @@ def learn(
     if follow and batch:
         raise StreamlearnError("--batch needs the input to end, and with --follow it never does")
     paths = followed_paths(files) if follow else input_paths(files)
-    if oracle_exec is not None:
+    oracle = None
+    if (oracle_exec, oracle_run) != (None, None):
+        from streamlearn.cli.teaching import ProgramOracle
+
+        oracle = ProgramOracle.chosen(oracle_exec, oracle_run)
         given = _with_oracle(given)
     with opened(given) as learner:
         if batch:
@@ -70,7 +80,7 @@ def learn(
         count = learner.model.count
         with Progress([] if follow else paths) as progress:
             learning = Learning(learner, paths, progress, as_json, batch, follow)
-            job = learning.learn if oracle_exec is None else partial(learning.teach, oracle_exec)
+            job = partial(learning.teach, oracle) if oracle else learning.learn
             caught = run(learner, learning, job)
     learning.refusals.sum_up()
     if learner.kind.queries():
@@ -85,11 +95,12 @@ def learn(
         elif learner.state and learning.reached:
             diagnostics.info(f"stopped; the state has the input up to {learning.reached}")
         sys.exit(128 + caught)
-    goes_on = count and (batch or oracle_exec)  # these have work to do with no new input
+    goes_on = count and (batch or oracle)  # these have work to do with no new input
     if learner.model.count == count and not (learning.refusals.count or goes_on):
         diagnostics.warning("the input was empty, so there was nothing to learn")
     if not learner.state and learner.model.version:
-        print_hypothesis(learner.model.hypothesis(), as_json)
+        print_hypothesis(hypothesis := learner.model.hypothesis(), as_json)
+        tell_of_pending(hypothesis, "`learn --batch` gives the grammar of all")
     sys.exit(2 if learning.refusals.count else 0)
 
 
@@ -126,12 +137,12 @@ class Learning(Observer):
         if not stop.event.is_set():
             await asyncio.wrap_future(pipeline.apply(self, lambda model: model.finish()))
 
-    async def teach(self, command: str, pipeline: Pipeline, stop: Stop) -> None:
+    async def teach(self, oracle: "ProgramOracle", pipeline: Pipeline, stop: Stop) -> None:
         from streamlearn.cli.teaching import teach_by_program
 
         self._loop, self._pipeline, self._stop = asyncio.get_running_loop(), pipeline, stop
         ends = not self._follow and None not in map(file_size, self._paths)
-        await teach_by_program(command, pipeline, stop, self._feed, ends)
+        await teach_by_program(oracle, pipeline, stop, self._feed, ends)
 
     async def _feed(self) -> None:
         pipeline, paths, stop = self._pipeline, self._paths, self._stop

@@ -19,6 +19,7 @@ COMMANDS = {
     "send": ("send", "Feed a running daemon."),
     "forget": ("forget", "Withdraw sentences that should never have been fed."),
     "check": ("check", "Say which sentences the grammar accepts."),
+    "parse": ("parse", "Print the tree, template or heads that the grammar gives each input."),
     "show": ("show", "Print the grammar."),
     "export": ("export", "Print the grammar for NLTK, Lark, llama.cpp or Graphviz, or as JSON."),
     "generate": ("generate", "Print sentences that the grammar accepts."),

@@ -2,22 +2,32 @@
 
 import click
 
+from streamlearn import diagnostics
 from streamlearn.cli.options import Given, json_option, open_state, version_option, with_settings
 from streamlearn.cli.process import collect_no_cycles, end_at_ctrl_c
 from streamlearn.cli.render import write_json, write_lines
-from streamlearn.learners.base import Hypothesis, Tabulated
+from streamlearn.learners.base import Hypothesis, Postponing, Tabulated
 from streamlearn.learners.registry import open_hypothesis
+from streamlearn.wording import counted
 
 raw_option = click.option("--raw", is_flag=True, help="Give the rules as learned, not reduced.")
+pending_option = click.option(
+    "--with-pending",
+    is_flag=True,
+    help="Use all sentences so far, also those not yet in a version.",
+)
 
 
 @click.command()
 @with_settings("state")
 @version_option
 @raw_option
+@pending_option
 @click.option("--table", is_flag=True, help="Print a small tree learner's observation table.")
 @json_option
-def show(given: Given, version: int | None, raw: bool, table: bool, as_json: bool) -> None:
+def show(
+    given: Given, version: int | None, raw: bool, with_pending: bool, table: bool, as_json: bool
+) -> None:
     """Print the grammar, reduced to few rules with exactly the same language.
 
     S is a sentence. [the man] is the class of phrases that can stand where `the man` does. A
@@ -27,9 +37,11 @@ def show(given: Given, version: int | None, raw: bool, table: bool, as_json: boo
     Example:
       streamlearn show --state my-state
     """
-    hypothesis = read_hypothesis(given, version)
+    hypothesis = read_hypothesis(given, version, with_pending)
     if not table:
         print_hypothesis(hypothesis, as_json, raw)
+        if version is None and not with_pending:
+            tell_of_pending(hypothesis, "`show --with-pending` gives the grammar of all")
     elif version is not None or not isinstance(hypothesis, Tabulated):
         raise click.UsageError("--table needs a state made with --trees, and takes no --version.")
     elif as_json:
@@ -38,11 +50,27 @@ def show(given: Given, version: int | None, raw: bool, table: bool, as_json: boo
         write_lines(hypothesis.show_table())
 
 
-def read_hypothesis(given: Given, version: int | None) -> Hypothesis:
-    """For a command that does one long job on it."""
+def read_hypothesis(
+    given: Given, version: int | None, with_pending: bool = False, one_job: bool = True
+) -> Hypothesis:
+    """`one_job`: the command ends after one long job on it, and so need not collect garbage."""
+    if with_pending and version is not None:
+        raise click.UsageError("--with-pending goes beyond the last version, so give no --version.")
     end_at_ctrl_c()
-    collect_no_cycles()
-    return open_hypothesis(open_state(given), version)
+    if one_job:
+        collect_no_cycles()
+    hypothesis = open_hypothesis(open_state(given), version)
+    if with_pending and isinstance(hypothesis, Postponing):
+        return hypothesis.with_pending()
+    return hypothesis
+
+
+def tell_of_pending(hypothesis: Hypothesis, advice: str) -> None:
+    if isinstance(hypothesis, Postponing) and (pending := hypothesis.pending()):
+        diagnostics.info(
+            f"this grammar leaves out {counted(pending, 'pending sentence')}: the learner uses an"
+            f" accepted sentence only at the next failure, and it may then join classes; {advice}"
+        )
 
 
 def print_hypothesis(hypothesis: Hypothesis, as_json: bool, raw: bool = False) -> None:

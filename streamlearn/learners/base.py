@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from streamlearn.analysis.diff import Side
     from streamlearn.analysis.report.history import History
     from streamlearn.grammar.cfg import Grammar
+    from streamlearn.grammar.parse_tree import ParseTree, TreeParser
     from streamlearn.grammar.reduction_system import ReductionSystem
     from streamlearn.learners.asking import QueryFormat
 
@@ -85,6 +86,10 @@ class Kind(ABC):
 
     def phrase_notation(self) -> Notation:
         """For the two parts of items that `why` compares."""
+        return self.notation()
+
+    def parse_notation(self) -> Notation:
+        """For what `parse` reads, which may have less structure than what is learned from."""
         return self.notation()
 
     def queries(self) -> QueryFormat[Any] | None:
@@ -180,6 +185,8 @@ class Hypothesis(ABC):
     def __init__(self, settings: Settings, state: State | None, version: int) -> None:
         self.settings, self._state, self.version = settings, state, version
         self.separator = separator(settings)
+        self.title = f"version {version}"
+        self._parser: TreeParser | None = None
 
     @property
     def state(self) -> State:
@@ -196,13 +203,48 @@ class Hypothesis(ABC):
     def text(self, phrase: Iterable[str]) -> str:
         return self.separator.join(phrase)
 
+    # For `parse`.
+
+    def parse(self, items: Sequence[Any]) -> list[Facts]:
+        """For each item `accepted`, `reason`, and the structure that it has: here, a `tree`."""
+        return [
+            {"accepted": not one.reason, "reason": one.reason, **one.details()}
+            | {"tree": None if one.reason else self.parse_tree(item)}
+            for item, one in zip(items, self.check(items), strict=True)
+        ]
+
+    def parse_tree(self, item: Any) -> ParseTree | None:
+        """Of an accepted item, under `grammar`. None if it has too many readings to find one."""
+        from streamlearn.grammar.parse_tree import TreeParser
+
+        self._parser = self._parser or TreeParser(self.grammar())
+        return self._parser.tree(item)
+
+    def parsed_text(self, facts: Facts, brackets: bool, width: int) -> str:
+        """A result of `parse`, ready to print. It also has its `line` and its `sentence`."""
+        from streamlearn.text.drawn_trees import draw
+
+        if not facts["accepted"]:
+            lines = [f"rejected  {facts['sentence']}  [{facts['reason']}]"]
+        elif not facts["tree"]:
+            lines = [f"accepted  {facts['sentence']}  [too many readings to give one]"]
+        else:
+            lines = [facts["tree"].brackets()] if brackets else draw(facts["tree"], width)
+        return "".join([escape(line) + "\n" for line in lines]) + "\n" * (not brackets)
+
     # For `show` and `export`.
+
+    def export(self, form: str, raw: bool = False, masked: bool = False) -> list[str]:
+        """In a format of `export`. With `masked`, a placeholder is a token like any other."""
+        from streamlearn.text.exports import exported
+
+        return exported(form, self.grammar(raw), self.settings, self.title, masked)
 
     def show(self, raw: bool = False) -> list[str]:
         from streamlearn.grammar.export import plain
 
         grammar = self.grammar(raw)
-        heading = f"# version {self.version}: {plain.size(grammar)}"
+        heading = f"# {self.title}: {plain.size(grammar)}"
         return [heading, *plain.write(grammar, self.separator)]
 
     def describe(self, raw: bool = False) -> Facts:
@@ -266,6 +308,17 @@ class Hypothesis(ABC):
     def sections(self, past: History) -> Facts:
         """The parts of the report in which it has more to say than any learner has."""
         return {"grammar": self.show()[1:]}
+
+
+@runtime_checkable
+class Postponing(Protocol):
+    """A hypothesis whose learner uses the items that it accepts only at the next failure."""
+
+    def pending(self) -> int:
+        """How many distinct items are waiting so. Only the last version has any."""
+
+    def with_pending(self) -> Hypothesis:
+        """What it would be if they were used now. Nothing is stored, and this one is spent."""
 
 
 @runtime_checkable

@@ -9,9 +9,8 @@ The same picture is turned on its side when the words do not fit on one line.
 """
 
 from collections import defaultdict
-from unicodedata import bidirectional
 
-from streamlearn.text.columns import columns
+from streamlearn.text.columns import columns, is_reversible
 from streamlearn.text.escape import escape
 from streamlearn.trees.tree import Tree, arcs
 
@@ -24,9 +23,7 @@ _SIDEWAYS = " │││─└┌├─┘┐┤─┴┬┼"
 def draw(tree: Tree, width: int) -> list[str]:
     words = list(map(escape, tree.words))
     widths = list(map(columns, words))
-    # A terminal may reverse a line of right-to-left words, and the arcs would not follow.
-    reversible = any(bidirectional(character) in ("R", "AL") for character in tree.sentence)
-    if sum(widths) + len(words) > width or reversible:
+    if sum(widths) + len(words) > width or is_reversible(tree.sentence):
         return _sideways(tree, words)
     places, place = [], 0
     for size in widths:

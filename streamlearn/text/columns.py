@@ -1,6 +1,7 @@
 """Text in the columns of a terminal."""
 
 from collections.abc import Iterable
+from unicodedata import bidirectional
 
 from streamlearn.text.escape import escape
 
@@ -12,6 +13,11 @@ def columns(text: str) -> int:
     from wcwidth import wcswidth
 
     return max(wcswidth(text), 1)
+
+
+def is_reversible(text: str) -> bool:
+    """A terminal may reverse a line of right-to-left words, and what is drawn would not follow."""
+    return not text.isascii() and any(bidirectional(letter) in ("R", "AL") for letter in text)
 
 
 def table(rows: Iterable[list[str]]) -> list[str]:

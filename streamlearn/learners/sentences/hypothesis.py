@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from streamlearn.grammar.table import Phrase
 from streamlearn.learners.base import Hypothesis, Verdict, verdict
+from streamlearn.learners.sentences.versions import rebuild
 from streamlearn.store.state import State
-from streamlearn.wording import Facts
+from streamlearn.wording import Facts, counted
 
 if TYPE_CHECKING:
     from streamlearn.analysis.diff import Side
@@ -35,6 +36,23 @@ class SentenceHypothesis(Hypothesis):
 
     def grammar(self, raw: bool = False) -> Grammar:
         return self.learner.grammar(raw=raw)
+
+    def pending(self) -> int:
+        if not self._state:
+            return self.learner.distinct - self.learner.folded
+        with self.state.journal() as journal:
+            head = journal.head()
+        return int(head.status.get("pending", 0)) if head.version == self.version else 0
+
+    def with_pending(self) -> Hypothesis:
+        if not self.pending():
+            return self
+        del self.learner  # there may be no room for two
+        learner, withdrawn, _ = rebuild(self.kind, self.state)
+        folded = self.kind.view(self.kind, self.state, learner, withdrawn)
+        folded.title += f" with {counted(learner.distinct - learner.folded, 'pending sentence')}"
+        learner.fold()
+        return folded
 
     def why(self, item: Phrase) -> Facts:
         facts = super().why(item)
