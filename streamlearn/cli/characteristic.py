@@ -21,7 +21,7 @@ from streamlearn.wording import abridged
 @with_settings("input")
 @click.option(
     "--tokens",
-    type=click.Choice(list(splitter)),
+    type=click.Choice(ABOUT["tokens"].choices),
     default="words",
     envvar="STREAMLEARN_TOKENS",
     help="How `learn` is to cut up the lines.",

@@ -61,7 +61,7 @@ def test_a_wrong_file_says_what_is_wrong(config, text, message):
 
 
 def test_a_state_remembers_its_language_and_refuses_another():
-    assert recall({"k": 1, "max_line": 5}, {"k": 1, "l": 2}) == replace(
+    assert recall({"k": 1, "max_line": 5}, {"k": 1, "l": 2, "token_rules": 2}) == replace(
         DEFAULTS, k=1, l=2, max_line=5
     )
     with pytest.raises(StreamlearnError, match="-k is 0 here, but the state was made with 1"):

@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.harness import environment
 
 ROOT = Path(__file__).parents[2]
-STEP = re.compile(r"^\$ (.*\n(?:>.*\n)*)((?:[^$].*\n|\n)*)", re.MULTILINE)
+STEP = re.compile(r"^\$ (.*\n(?:>.*\n)*)((?:[^$\n].*\n|\n)*)", re.MULTILINE)
 
 
 def blocks(page, language):
