@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from streamlearn import __version__
-from streamlearn.analysis.report import history
+from streamlearn.analysis.report import history, rules
 from streamlearn.settings import DEFAULTS, flag
 from streamlearn.store.state import State
 from streamlearn.text.escape import escape
@@ -22,7 +22,7 @@ from streamlearn.wording import Facts
 if TYPE_CHECKING:
     from streamlearn.learners.base import Hypothesis
 
-SCRIPTS = ("dom.js", "charts.js", "drawings.js", "page.js")
+SCRIPTS = ("dom.js", "search.js", "charts.js", "drawings.js", "language.js", "page.js")
 
 
 def report(hypothesis: "Hypothesis", last: bool = True) -> str:
@@ -33,21 +33,28 @@ def report(hypothesis: "Hypothesis", last: bool = True) -> str:
 def gather(hypothesis: "Hypothesis", last: bool = True) -> Facts:
     state = hypothesis.state
     past = history.History(state, hypothesis.version, last)
-    counts = {"sentences": past.count, "distinct": len(past.arrivals), "versions": past.version}
-    return {
+    facts: Facts = {
         "name": state.path.resolve().name,
         "release": __version__,
         "version": past.version,
         "flags": _flags(state),
         "separator": hypothesis.separator,
         "timeline": past.timeline(),
-        "tiles": history.tiles(**counts),
-        "notices": [],
+        "count": past.count,
+        "tiles": history.tiles(**past.counts(state.settings.input)),
+        "notices": past.notices,
+        "templates": [],
         "charts": [past.versions(), past.accepted()],
         "classes": {"count": 0, "unit": "", "rows": []},
         "drawings": [],
+        "grammar": None,
         **hypothesis.sections(past),
     }
+    if isinstance(facts["grammar"], list):
+        facts["grammar"] = rules.in_blocks(facts["grammar"])
+    facts["charts"] = [chart for chart in facts["charts"] if chart["end"] and chart["points"]]
+    facts["notices"] = [*past.waiting(state.settings.input), *facts["notices"]]
+    return facts
 
 
 def _flags(state: State) -> list[str]:

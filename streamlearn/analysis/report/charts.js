@@ -9,21 +9,22 @@ function ticks(top, most) {
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 })
   .format;
 
+const amount = (value, unit) => (unit === "%" ? `${value}%` : counted(value, unit));
+
 function chart(spec) {
-  const reading = html("span.reading");
-  const plot = html("div.plot");
-  if (spec.points.length && spec.end) {
-    new ResizeObserver(() => plot.replaceChildren(curve(spec, plot.clientWidth, reading))).observe(
-      plot,
-    );
-  } else {
-    plot.append(html("p.empty", spec.empty ?? "Nothing has been learned yet."));
-  }
+  const [reading, plot] = [html("span.reading", { "aria-live": "polite" }), html("div.plot")];
+  const draw = () => plot.replaceChildren(curve(spec, plot.clientWidth, reading));
+  new ResizeObserver(draw).observe(plot);
+  const rows = () => spec.points.map(([n, value]) => [`#${number(n)}`, amount(value, spec.unit)]);
+  const values = html("details", html("summary", "Values"), {
+    ontoggle: () => values.children[1] || values.append(...table(["Input", spec.title], rows())),
+  });
   return html(
     "figure.card",
     html("figcaption", html("h3", spec.title), reading),
     plot,
     html("p.note", spec.note),
+    values,
   );
 }
 
@@ -42,6 +43,7 @@ function curve({ title, points, end, unit, sampled, level }, width, reading) {
   );
   const line = `M${x(points[0][0])},${y(points[0][1])}${moves.join("")}${sampled ? "" : `H${x(end)}`}`;
   const cursor = svg("circle.cursor", { r: 4 });
+  let place;
 
   function point(n) {
     const near = (best, each) => (Math.abs(each[0] - n) < Math.abs(best[0] - n) ? each : best);
@@ -50,10 +52,21 @@ function curve({ title, points, end, unit, sampled, level }, width, reading) {
       : [n, (points.findLast((each) => each[0] <= n) ?? points[0])[1]];
     cursor.setAttribute("cx", x(at));
     cursor.setAttribute("cy", y(value));
-    reading.replaceChildren(
-      html("b", percent ? `${value}%` : counted(value, unit)),
-      ` at #${number(at)}`,
-    );
+    reading.replaceChildren(html("b", amount(value, unit)), ` at #${number(at)}`);
+    place = at;
+  }
+
+  function step(event) {
+    const places = points.map(([n]) => n);
+    const next = {
+      ArrowLeft: places.findLast((n) => n < place) ?? place,
+      ArrowRight: places.find((n) => n > place) ?? end,
+      Home: places[0],
+      End: end,
+    }[event.key];
+    if (next === undefined) return;
+    event.preventDefault();
+    point(next);
   }
 
   function follow(event) {
@@ -68,9 +81,13 @@ function curve({ title, points, end, unit, sampled, level }, width, reading) {
       width,
       height,
       role: "img",
-      "aria-label": title,
+      tabindex: 0,
+      "aria-label": `${title}; the arrow keys move along it`,
+      onkeydown: step,
+      onpointerdown: follow,
       onpointermove: follow,
-      onpointerleave: () => point(end),
+      // A finger leaves as soon as it is lifted, which is when its owner wants to read.
+      onpointerleave: (event) => event.pointerType === "mouse" && point(end),
     },
     levels.map((value) => [
       svg(value === level ? "path.level" : "path.grid", {

@@ -23,7 +23,9 @@ class Class(NamedTuple):
     label: str
     size: int
     members: list[Member]
+    origin: int | None = None  # as a `Nonterminal` has it
 
-    def facts(self, text: Callable[[Phrase], str]) -> Facts:
+    def facts(self, text: Callable[[Phrase], str], name: str | None) -> Facts:
+        """`name` is that of its nonterminal, if it has one."""
         members = [(text(phrase), evidence) for phrase, evidence in self.members]
-        return {"label": self.label, "size": self.size, "members": members}
+        return {"label": self.label, "name": name, "size": self.size, "members": members}

@@ -49,38 +49,24 @@ function evidence(lines) {
   return html("div.evidence", rows);
 }
 
-// A list that a search box filters, drawn a page at a time. A row's text has a line for each of its
-// parts, and rows of which a whole part matches come first.
-function searchable({ rows, text, draw, label, page, controls = [], keep = () => true }) {
-  const texts = rows.map((row) => `\n${text(row).toLowerCase()}\n`);
-  const box = html("input", {
-    type: "search",
-    placeholder: label,
-    "aria-label": label,
-    oninput: restart,
-  });
-  const [list, status] = [html("div.list"), html("span.note", { role: "status" })];
-  const more = html("button.more", "Show more", { onclick: extend });
-  let found, query;
+const more = (count) => count > 0 && ` and ${number(count)} more`;
 
-  function restart() {
-    query = box.value.trim().toLowerCase();
-    const holding = (part) => rows.filter((row, index) => texts[index].includes(part) && keep(row));
-    found = [...new Set([...(query ? holding(`\n${query}\n`) : []), ...holding(query)])];
-    status.textContent = `${number(found.length)} of ${number(rows.length)}`;
-    list.replaceChildren();
-    extend();
-  }
+// Content that may be wider than the screen. When it is, a hint under it says so.
+function scrolling(...contents) {
+  const [frame, hint] = [html("div.scrolls", contents), html("p.note.hint", "← scroll for more →")];
+  new ResizeObserver(() => {
+    const wide = frame.scrollWidth > frame.clientWidth + 1;
+    hint.style.visibility = wide ? "visible" : "hidden";
+    frame.tabIndex = wide ? 0 : -1;
+  }).observe(frame);
+  return [frame, hint];
+}
 
-  function extend() {
-    const start = list.children.length;
-    list.append(
-      ...found.slice(start, start + (start ? 5 : 1) * page).map((row) => draw(row, query)),
-    );
-    more.hidden = list.children.length === found.length;
-  }
+function table(head, rows) {
+  const row = (tag) => (cells) => html("tr", cells.map((cell) => html(tag, cell)));
+  return scrolling(html("table", row("th")(head), rows.map(row("td"))));
+}
 
-  controls.forEach((control) => (control.onchange = restart));
-  restart();
-  return [html("div.search", box, controls, status), list, more];
+function section(id, title, note, ...contents) {
+  return html("section", { id }, html("h2", title), note && html("p.note.lead", note), contents);
 }

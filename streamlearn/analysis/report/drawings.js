@@ -66,7 +66,7 @@ function tree(tokens, nodes) {
     return x;
   }
   place(root, 0, false);
-  return picture(root.width, root.height * rise + 36, edges, labels);
+  return picture(tokens, root.width, root.height * rise + 36, edges, labels);
 }
 
 function arcs({ words, heads, arcs, rules }) {
@@ -105,6 +105,7 @@ function arcs({ words, heads, arcs, rules }) {
     svg("text.step", names.get(index + 1) ?? "", { x: centres[index + 1], y: base + 42 }),
   ]);
   return picture(
+    words,
     width,
     base + 52,
     [svg("path.edge.fresh", { d: `M${root},4V${base - 4}` }), tip(root), lines],
@@ -137,10 +138,23 @@ function joints({ tokens, word_classes, joints }) {
     );
     x += gap + width;
   });
-  return picture(x + gap, 126, parts, joint(tokens.length, x));
+  return picture(tokens, x + gap, 126, parts, joint(tokens.length, x));
 }
 
-function picture(width, height, ...parts) {
+// The first letter decides which way a sentence runs.
+const rightToLeft = (tokens) =>
+  /^\P{L}*[\p{sc=Arab}\p{sc=Hebr}\p{sc=Syrc}\p{sc=Thaa}\p{sc=Nkoo}\p{sc=Adlm}\p{sc=Rohg}]/u.test(
+    tokens.join(""),
+  );
+
+// All is laid out from the left. For the other direction it is mirrored, and each text once more.
+function picture(tokens, width, height, ...parts) {
+  const [group, mirrored] = [svg("g", parts), rightToLeft(tokens)];
+  if (mirrored) {
+    const mirror = (element, x) => element.setAttribute("transform", `matrix(-1 0 0 1 ${2 * x} 0)`);
+    mirror(group, width / 2);
+    group.querySelectorAll("text").forEach((text) => mirror(text, text.getAttribute("x")));
+  }
   const drawing = svg(
     "svg",
     {
@@ -150,10 +164,12 @@ function picture(width, height, ...parts) {
       role: "img",
       "aria-label": "The derivation",
     },
-    parts,
+    group,
   );
   drawing.style.minWidth = `${0.72 * width}px`; // it shrinks a little before it scrolls
-  return html("div.picture", drawing);
+  const [frame, hint] = scrolling(drawing);
+  frame.dir = mirrored ? "rtl" : "ltr";
+  return html("div.picture", frame, hint);
 }
 
 const cited = (source) => (source.n ? `#${source.n}` : `answer ${source.answer}`);
@@ -180,15 +196,6 @@ function chain(links) {
   ];
 }
 
-function table(head, rows) {
-  const row = (tag) => (cells) =>
-    html(
-      "tr",
-      cells.map((cell) => html(tag, cell)),
-    );
-  return html("div.scrolls", html("table", row("th")(head), rows.map(row("td"))));
-}
-
 // The picture of one answer, and the evidence under it.
 function explanation(why) {
   if (why.heads) {
@@ -197,8 +204,14 @@ function explanation(why) {
       html("code", rule.rule),
       rule.from && evidence([[cited(rule.from), rule.from.tree, "", ""]]),
     ]);
-    return [arcs({ ...why, rules }), table(["Rule", "First used by"], rows)];
+    const known = why.source && (why.source.n ? "It is input " : "The oracle has accepted it: ");
+    return [
+      arcs({ ...why, rules }),
+      html("p.note", known ? `${known}${cited(why.source)}.` : "No oracle has seen this tree."),
+      table(["Rule", "First used by"], rows),
+    ];
   }
+  if (why.nodes) return tree(why.tokens, why.nodes);
   const whole = [0, why.tokens.length];
   if (why.template) {
     const slots = why.slots.map((span) => ({ label: "any", span }));
@@ -238,6 +251,8 @@ function explanation(why) {
         phrase(step.to),
         " can stand for ",
         phrase(step.from),
+        step.at_start && " at the start",
+        step.at_end && (step.at_start ? " and at the end" : " at the end"),
       ),
       chain(step.chain),
     ),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from streamlearn.store.state import State
-from streamlearn.wording import Facts
+from streamlearn.wording import Facts, counted
 
 VERSIONS = 10_000  # in the timeline: the first half and the last half of so many
 POINTS = 500  # of a curve
@@ -23,8 +23,33 @@ class History:
             events = list(takewhile(lambda event: event["version"] <= version, journal.events()))
             self.changes = [event for event in events if event["event"] == "hypothesis"]
             self.notices = [event for event in events if event["event"] == "notice"]
+            self.status = head.status if last else {}
             self.count = head.sentences if last else max((e["n"] for e in self.changes), default=0)
             self.arrivals = [n for n in journal.arrivals(head.items) if n <= self.count]
+
+    def counts(self, noun: str) -> Facts:
+        """For the tiles: what `status` says, or for an old version what it would have said."""
+        withdrawn = sum(len(event.get("withdrawn", ())) for event in self.changes)
+        status = self.status or {"distinct": len(self.arrivals) - withdrawn, "withdrawn": withdrawn}
+        return {
+            noun: self.count,
+            "distinct": status.get("distinct"),
+            "pending": status.get("pending") or None,
+            "withdrawn": status.get("withdrawn") or None,
+            "versions": self.version,
+            "queries_answered": status.get("queries", {}).get("answered"),
+        }
+
+    def waiting(self, noun: str) -> list[Facts]:
+        """A notice, if the learner is held up for want of answers."""
+        if not (needed := self.status.get("queries", {}).get("needed")):
+            return []
+        pending = counted(self.status["pending"], noun.removesuffix("s"))
+        message = (
+            f"The learner awaits an oracle (open queries: {needed:,}), and is not done with"
+            f" {pending}. The command streamlearn oracle answers them."
+        )
+        return [{"message": message}]
 
     def timeline(self) -> Facts:
         changes, omitted = self.changes, max(len(self.changes) - VERSIONS, 0)
@@ -33,8 +58,10 @@ class History:
         rows = [
             {key: event[key] for key in _KEPT if key in event}
             | {"text": event.get("tree") or event.get("text") or event["sentence"]}
-            | {"unknown": event.get("unknown", [])[:5]}
+            | {"unknown": unknown[:5], "unknown_count": len(unknown)}
+            | {"withdrawn": len(event.get("withdrawn", ()))}
             for event in changes
+            for unknown in [event.get("unknown", [])]
         ]
         return {"rows": rows, "omitted": omitted}
 
@@ -65,8 +92,7 @@ class History:
         points = [
             (ns[-1], round(100 - 100 * len(failed.intersection(ns)) / len(ns))) for ns in bins
         ]
-        empty = "No sentence has been checked."
-        return self.chart("Foreseen", note, points, unit="%", sampled=True, empty=empty)
+        return self.chart("Foreseen", note, points, unit="%", sampled=True)
 
 
 def _without_batches(arrivals: Sequence[int], changes: Sequence[Facts]) -> Sequence[int]:

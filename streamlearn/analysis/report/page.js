@@ -1,8 +1,4 @@
-// The sections of the page.
-
-function section(id, title, note, ...contents) {
-  return html("section", { id }, html("h2", title), note && html("p.note.lead", note), contents);
-}
+// The page: its heading, the sections on how the learner got here, and their order.
 
 function header() {
   const tile = ([name, value]) => html("div", html("dd", number(value)), html("dt", name));
@@ -20,15 +16,18 @@ function header() {
 
 const pair = ({ left, right }) => [phrase(left), html("b.tilde", " ~ "), phrase(right)];
 
-function notice({ version, percent_accepted, merges }) {
+function notice({ version, message, percent_accepted, merges }) {
+  if (!merges) return html("aside.notice", html("p.phrase", message));
   const merge = (each) =>
     html(
       "li",
       pair(each),
       html(
         "span.note",
-        ` joined ${number(each.sizes[0])} and ${counted(each.sizes[1], "phrases")}`,
+        ` joined ${number(each.sizes[0])} and ${counted(each.sizes[1], "phrases")}, in `,
+        lookUp("versions", `v${each.version}`, `version ${number(each.version)}`),
       ),
+      evidence(each.inputs),
     );
   return html(
     "aside.notice",
@@ -47,7 +46,12 @@ function notice({ version, percent_accepted, merges }) {
 function derivations() {
   const panel = html("div.panel");
   const buttons = facts.drawings.map((why) =>
-    html("button.chip", phrase(abridged(why.sentence, 46)), { onclick: () => choose(why) }),
+    html(
+      "button.chip",
+      phrase(abridged(why.sentence, 46)),
+      why.heads && !why.source?.n && html("span.tag", "made up"),
+      { onclick: () => choose(why) },
+    ),
   );
   function choose(why) {
     buttons.forEach((button, index) =>
@@ -58,7 +62,7 @@ function derivations() {
   const [first] = facts.drawings;
   choose(first);
   const note = first.heads
-    ? "Each arrow goes from a head to its dependent. Under each word is the class of its subtree."
+    ? "Each arrow goes from a head to its dependent. Under each word is the class of its subtree. A made-up tree was never given."
     : first.substitutions?.length
       ? "Sentences that were never fed. Each is an input sentence in which the boxed phrases gave way to what hangs below them."
       : first.joints
@@ -72,79 +76,16 @@ function derivations() {
   );
 }
 
-function classRow({ label, size, members }, query) {
-  const rank = ([text]) =>
-    text.toLowerCase() === query ? 0 : text.toLowerCase().includes(query) ? 1 : 2;
-  const ordered = query ? members.toSorted((a, b) => rank(a) - rank(b)) : members;
-  const [chips, proof] = [html("div.chips"), html("div")];
-  const more = html("button.chip.quiet", { onclick: () => show(chips.children.length + 100) });
-
-  function choose(chip, lines) {
-    chips.querySelector("[aria-pressed=true]")?.setAttribute("aria-pressed", false);
-    chip.setAttribute("aria-pressed", true);
-    proof.replaceChildren(evidence(lines));
-  }
-
-  function show(count) {
-    more.remove();
-    for (const [text, lines] of ordered.slice(chips.children.length, count)) {
-      const chip = html("button.chip", phrase(text), {
-        "aria-pressed": false,
-        onclick: () => choose(chip, lines),
-      });
-      chips.append(chip);
-    }
-    more.textContent = `${number(size - chips.children.length)} more`;
-    more.disabled = count >= ordered.length;
-    if (size > chips.children.length && label !== "template") chips.append(more);
-  }
-
-  let room = 170; // characters: about two lines of phrases
-  show(Math.max(1, ordered.filter(([text]) => (room -= text.length + 4) > 0).length));
-  choose(chips.firstChild, ordered[0][1]);
-  const unit = label === "template" ? "lines" : facts.classes.unit;
-  return html(
-    "article.row",
-    html("div.margin", html("b", counted(size, unit)), html("span.note", label)),
-    html("div", chips, proof),
-  );
-}
-
-function classes() {
-  const { rows, count, unit } = facts.classes;
-  const note = [
-    unit === "phrases"
-      ? "Phrases that can stand for one another. Choose one to see the two inputs that put it in its class."
-      : "Choose a member to see where it was met.",
-    count > rows.length &&
-      ` Of ${number(count)} classes these are the most basic, each with its shortest members.`,
-  ];
-  const text = (row) => [row.label, ...row.members.map(([member]) => member)].join("\n");
-  return section(
-    "classes",
-    "Classes",
-    note,
-    html(
-      "div.card",
-      searchable({ rows, text, draw: classRow, label: "Search the classes", page: 6 }),
-    ),
-  );
-}
-
-function versionRow({ version, n, text, reason, unknown, merges = [], merged, member }) {
+function versionRow(row) {
+  const { version, n, text, reason, unknown, merges = [], merged, member, withdrawn } = row;
   const between = (items, separator) => items.map((item, index) => [index > 0 && separator, item]);
   const details = [
-    unknown.length > 0 && html("div", "new ", between(unknown.map(phrase), ", ")),
+    unknown.length > 0 &&
+      html("div", "new ", between(unknown.map(phrase), ", "), more(row.unknown_count - unknown.length)),
     merges.map((merge, index) =>
-      html(
-        "div",
-        "merged ",
-        pair(merge),
-        index === merges.length - 1 &&
-          merged > merges.length &&
-          ` and ${number(merged - merges.length)} more`,
-      ),
+      html("div", "merged ", pair(merge), index === merges.length - 1 && more(merged - merges.length)),
     ),
+    withdrawn > 1 && html("div", `with ${number(withdrawn - 1)} more`),
   ];
   const tag = html("span.tag", reason, member === false && ": not a sentence", {
     "data-reason": reason,
@@ -168,33 +109,27 @@ function timeline() {
   const note = [
     "Each change of hypothesis, the latest first, with the input that caused it.",
     omitted > 0 && ` The ${number(omitted)} in the middle are left out.`,
+    facts.edges && " A merge at the start or end of a sentence holds only there.",
   ];
-  const list = searchable({
+  const list = searchable("versions", {
     rows: rows.toReversed(),
-    text: ({ version, n, text, merges = [] }) =>
-      [`v${version}`, `#${n}`, text, ...merges.flatMap(({ left, right }) => [left, right])].join(
-        "\n",
-      ),
-    keep: (row) => !filter.value || row.reason === filter.value,
+    texts: ({ version, n, text, reason, unknown, merges = [] }) => [
+      ...[`v${version}`, `version ${version}`, `#${n}`, text, reason, ...unknown],
+      ...merges.flatMap(({ left, right }) => [left, right, `${left} ~ ${right}`]),
+    ],
+    arrange: (all) => all.filter((row) => !filter.value || row.reason === filter.value),
+    remark: (query) => {
+      const n = Number(/^#(\d+)$/.exec(query)?.[1]);
+      if (!n || omitted || n > facts.count || rows.some((row) => row.n === n)) return null;
+      const { version } = rows.findLast((row) => row.n < n) ?? rows[0];
+      const link = lookUp("versions", `v${version}`, `version ${number(version)}`);
+      return html("p.alone", `Input #${n} made no version. It came in the time of `, link, ".");
+    },
     draw: versionRow,
-    label: "Search the versions",
     page: 6,
     controls: [filter],
   });
-  return section("versions", "Versions", note, html("div.card", list));
-}
-
-function grammar() {
-  const line = (text) => html(/^\s*#/.test(text) ? "span.comment" : "span", text, "\n");
-  const rules = facts.grammar
-    ? html("pre.card", facts.grammar.map(line))
-    : html(
-        "p.note",
-        "It is too large for this page; ",
-        html("code", "streamlearn show"),
-        " prints it.",
-      );
-  return section("grammar", "Grammar", null, rules);
+  return section("versions", "Versions", note, list);
 }
 
 document.title = `${facts.name} · streamlearn report`;
@@ -202,14 +137,15 @@ const sections = [
   section(
     "learning",
     "Learning",
-    null,
+    !facts.version && "Nothing has been learned yet.",
     facts.notices.map(notice),
     html("div.charts", facts.charts.map(chart)),
   ),
+  facts.templates.length > 0 && templates(),
   facts.drawings.length > 0 && derivations(),
   facts.classes.rows.length > 0 && classes(),
   facts.version > 0 && timeline(),
-  facts.version > 0 && grammar(),
+  facts.version > 0 && facts.grammar && grammar(),
 ].filter(Boolean);
 const links = sections.map((each) =>
   html("a", each.firstChild.textContent, { href: `#${each.id}` }),

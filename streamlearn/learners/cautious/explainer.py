@@ -114,9 +114,14 @@ class JointExplainer(Explainer[CautiousLearner]):
             for at, token in enumerate(sentence):
                 if token not in first:
                     first[token] = [self.line(number, sentence[:at], (token,), sentence[at + 1 :])]
+
+        def member(rank: int, word: str) -> Member:
+            return Member((word,), first[word] if rank < MANY_MEMBERS else [])
+
+        members = self.learner.word_classes().members()
         found = [
-            Class("", len(words), [Member((word,), first[word]) for word in words[:MANY_MEMBERS]])
-            for words in sorted(self.learner.word_classes().members().values(), key=len)[::-1]
+            Class("", len(words), list(map(member, range(len(words)), words)), kind)
+            for kind, words in sorted(members.items(), key=lambda each: len(each[1]))[::-1]
         ]
         return Classes(found, len(found), "words", self._growth())
 

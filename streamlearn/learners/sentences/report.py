@@ -1,22 +1,22 @@
 """The parts of the report that are about a sentence learner."""
 
 from collections.abc import Iterator
+from math import inf
 from random import Random
 from typing import Any
 
 from streamlearn.analysis.report.classes import MEMBERS, Class
 from streamlearn.analysis.report.history import History, tiles
-from streamlearn.grammar.export import plain
+from streamlearn.analysis.report.rules import linked
 from streamlearn.grammar.table import Phrase, unmarked
 from streamlearn.learners.sentences.explainer import Explainer
 from streamlearn.learners.sentences.hypothesis import SentenceHypothesis
-from streamlearn.learners.sentences.overgeneralisation import LEVEL, Reading, history, measure
+from streamlearn.learners.sentences.overgeneralisation import LEVEL, Reading, history
 from streamlearn.wording import Facts
 
 DRAWN = 8
 TRIES = 300
 LONGEST = 14  # tokens in a drawn sentence, where there is a choice
-QUICK = 30_000  # a table with more rules takes long to reduce, and too long to read
 
 
 def sections(hypothesis: SentenceHypothesis, past: History) -> Facts:
@@ -24,17 +24,22 @@ def sections(hypothesis: SentenceHypothesis, past: History) -> Facts:
     found, count, unit, growth = explainer.classes()
     drawn = _examples(explainer, found)
     readings = _readings(hypothesis, past)
-    grammar = hypothesis.grammar() if len(explainer.table.heads) <= QUICK else None
+    grammar = hypothesis.grammar()
+    rules = linked(grammar)
+    names = {
+        one.origin: name for one, name in zip(grammar.nonterminals, rules["names"], strict=True)
+    }
+    names.pop(None, None)
+    classed = {one.phrase[0] for each in found for one in each.members if len(one.phrase) == 1}
     return {
+        "edges": bool(explainer.learner.k or explainer.learner.l),
         "tiles": tiles(
-            sentences=past.count,
-            distinct=len(past.arrivals),
-            versions=past.version,
-            rules=grammar.rule_count if grammar else None,
+            **past.counts("sentences"),
+            rules=grammar.rule_count,
             classes=count,
             near_misses_accepted=f"{readings[-1].percent}%" if readings else None,
         ),
-        "notices": [_notice(event) for event in past.notices],
+        "notices": [_notice(event, explainer, past) for event in past.notices],
         "charts": [
             past.versions(),
             past.accepted(),
@@ -51,27 +56,23 @@ def sections(hypothesis: SentenceHypothesis, past: History) -> Facts:
                 unit="%",
                 sampled=True,
                 level=LEVEL,
-                empty="Logs are not measured."
-                if hypothesis.settings.tokens == "log"
-                else "There are too few sentences to measure it.",
             ),
         ],
         "classes": {
             "count": count,
             "unit": unit,
-            "rows": [each.facts(explainer.text) for each in found],
+            "rows": [each.facts(explainer.text, names.get(each.origin)) for each in found],
+            "alone": [token for token in explainer.known if token not in classed],
         },
         "drawings": sorted(map(hypothesis.why, drawn), key=_plainness),
-        "grammar": grammar and list(plain.write(grammar, hypothesis.separator)),
+        "grammar": rules,
     }
 
 
 def _readings(hypothesis: SentenceHypothesis, past: History) -> list[Reading]:
-    """Those that were taken while learning, and one of this very version."""
+    """Those that were taken while learning. The last holds to the end."""
     with hypothesis.state.journal() as journal:
         readings = [one for one in history(journal) if one.version <= past.version]
-    if readings and readings[-1].version < past.version:
-        readings += filter(None, [measure(hypothesis.learner, 0)])
     readings = [one._replace(n=min(one.n, past.count)) for one in readings if one.tried]
     return readings + [one._replace(n=past.count) for one in readings[-1:] if one.n < past.count]
 
@@ -82,8 +83,38 @@ def _plainness(answer: Facts) -> tuple[int, int, int]:
     return abs(len(steps) - 2), sum(len(step["chain"]) for step in steps), len(answer["tokens"])
 
 
-def _notice(event: Facts) -> Facts:
-    return {key: event[key] for key in ("version", "n", "percent_accepted", "merges")}
+def _notice(event: Facts, explainer: Explainer[Any], past: History) -> Facts:
+    """Each merge of a collapse with the two inputs behind it, and the version that it came in."""
+    wanted = {text for merge in event.get("merges", ()) for text in merge["sentences"]}
+    places = {
+        text: n for one, n in explainer.fed.items() if (text := explainer.text(one)) in wanted
+    }
+
+    def with_inputs(merge: Facts) -> Facts:
+        (one, other), space = merge["sentences"], explainer.separator
+        last = max(places[one], places[other])
+        made = (change["version"] for change in past.changes if change["n"] >= last)
+        before, after = _context(one, merge["left"], other, merge["right"], space)
+        pairs = (one, merge["left"]), (other, merge["right"])
+        inputs = [(f"#{places[text]}", before, phrase, after) for text, phrase in pairs]
+        return merge | {"inputs": inputs, "version": min(next(made, inf), event["version"])}
+
+    return (
+        event | {"merges": list(map(with_inputs, event["merges"]))} if "merges" in event else event
+    )
+
+
+def _context(one: str, left: str, other: str, right: str, space: str) -> tuple[str, str]:
+    """What stands before and after `left` in one sentence, and `right` in the other."""
+    first, phrase, second, mate = (
+        text.split(space) if space and text else list(text) for text in (one, left, other, right)
+    )
+    return next(
+        (space.join(before), space.join(after))
+        for at in range(len(first) + 1)
+        for before, after in [(first[:at], first[at + len(phrase) :])]
+        if (first, second) == (before + phrase + after, before + mate + after)
+    )
 
 
 def _examples(explainer: Explainer[Any], found: list[Class]) -> list[Phrase]:

@@ -7,7 +7,7 @@ from typing import Self
 
 from streamlearn.analysis.report.classes import CLASSES, MANY_MEMBERS, MEMBERS, Class, Member
 from streamlearn.grammar.cfg import Grammar
-from streamlearn.grammar.table import Phrase, RuleTable, unmarked
+from streamlearn.grammar.table import END_MARK, START_MARK, Phrase, RuleTable, unmarked
 from streamlearn.learners.sentences.explainer import EXAMPLES, Classes, Explainer
 from streamlearn.learners.substitution.derivations import derive
 from streamlearn.learners.substitution.diff import implied, regrouped
@@ -64,6 +64,7 @@ class GraphExplainer(Explainer[SubstitutionLearner]):
                     "after": self.text(after),
                     "span": [len(unmarked(before)), len(unmarked(final))],
                     "chain": self._chain(old, new),
+                    **_ends(old),
                 }
             )
         return {"start": self.cite(number), "substitutions": substitutions}
@@ -79,8 +80,7 @@ class GraphExplainer(Explainer[SubstitutionLearner]):
             {
                 "before": self.text(before),
                 "after": self.text(after),
-                "at_start": unmarked(before) != before,
-                "at_end": unmarked(after) != after,
+                **_ends(before + one + after),
                 "chain": self._chain(before + one + after, before + other + after),
             }
             for before, after in islice(self._surroundings(one, other), SURROUNDINGS)
@@ -88,7 +88,7 @@ class GraphExplainer(Explainer[SubstitutionLearner]):
         return facts
 
     def classes(self) -> Classes:
-        """The most basic classes, which are those with the shortest phrases."""
+        """The most basic classes, which have the shortest phrases, and every word that has one."""
         graph, index = self.learner.graph, self.index
         sizes = graph.classes()
         shortest = graph.phrases(sizes, 2)
@@ -100,17 +100,25 @@ class GraphExplainer(Explainer[SubstitutionLearner]):
         members = graph.phrases(chosen, MEMBERS)
         members |= graph.phrases(sorted(chosen, key=sizes.__getitem__)[-LARGE:], MANY_MEMBERS)
         edges = graph.neighbours(phrase for phrases in members.values() for phrase in phrases)
+        for word in self.known:
+            if (word,) not in edges and (own := graph.class_of((word,))) and own in sizes:
+                members.setdefault(own, []).append((word,))
 
         def member(phrase: Phrase) -> Member:
+            if phrase not in edges:
+                return Member(phrase, [])
             before, left, right, after, numbers = index.link(edges[phrase])
             pairs = zip(numbers, (left, right), strict=True)
             return Member(phrase, [self.line(number, before, own, after) for number, own in pairs])
 
+        def label(symbol: int) -> str:
+            ends = _ends(members[symbol][0])
+            where = " and ".join(name.replace("_", " the ") for name in ends if ends[name])
+            return "sentences" if symbol == start else where and f"only {where}"
+
         classes = [
-            Class(
-                "sentences" * (symbol == start), sizes[symbol], list(map(member, members[symbol]))
-            )
-            for symbol in chosen
+            Class(label(symbol), sizes[symbol], list(map(member, phrases)), symbol)
+            for symbol, phrases in members.items()
         ]
         growth = {self.arrivals[number]: size for number, size in graph.growth().items()}
         return Classes(classes, len(sizes), "phrases", growth)
@@ -119,7 +127,7 @@ class GraphExplainer(Explainer[SubstitutionLearner]):
         graph = self.learner.graph
         symbol = graph.class_of(phrase)
         if symbol is None:
-            seen = any(_holds(sentence, phrase) for sentence in self.sentences())
+            seen = any(_holds(one, phrase) for one in self.hypothesis.explainer.sentences())
             return {"size": int(seen), "examples": [self.text(phrase)] * seen}
         examples = graph.phrases([symbol], EXAMPLES)[symbol]
         return {"size": graph.size(symbol), "examples": list(map(self.text, examples))}
@@ -148,6 +156,11 @@ class GraphExplainer(Explainer[SubstitutionLearner]):
 
     def _chain(self, one: Phrase, other: Phrase) -> list[Facts]:
         return list(map(self._link, self.index.chain(one, other)))
+
+
+def _ends(phrase: Phrase) -> dict[str, bool]:
+    """A phrase that holds a mark stands for another only at that edge of a sentence."""
+    return {"at_start": START_MARK in phrase, "at_end": END_MARK in phrase}
 
 
 def _holds(sentence: Phrase, phrase: Phrase) -> bool:

@@ -30,7 +30,8 @@ class Teller:
             yield f"{number:>{width - 1}}.  {self._within(step, step['to'])}"
         for number, step in enumerate(steps, 1):
             yield ""
-            yield f"{number}. {quoted(step['to'])} can stand for {quoted(step['from'])}:"
+            claim = f"{quoted(step['to'])} can stand for {quoted(step['from'])}"
+            yield f"{number}. {claim} {_where(step | {'before': '', 'after': ''})}".rstrip() + ":"
             yield from indented(self._chain(step["chain"]), 3)
 
     def _chain(self, chain: list[Facts]) -> Iterator[str]:
