@@ -219,7 +219,7 @@ class Server(Observer):
             "clients": self._clients.present["rpc"],
             "text_clients": self._clients.present["text"],
             "refused": self._refusals.count,
-            "trouble": self._pipeline.recorder.trouble,
+            "trouble": self._pipeline.recorder.trouble or self._pipeline.model.trouble,
         }
         for service in self._services:
             daemon |= service.status()

@@ -126,6 +126,8 @@ class Model(ABC):
     A method may raise StreamlearnError only before it has changed anything.
     """
 
+    trouble: str | None = None  # why it refuses what it should learn; any thread may read this
+
     @property
     @abstractmethod
     def version(self) -> int: ...

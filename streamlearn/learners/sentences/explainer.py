@@ -91,9 +91,10 @@ class Explainer(ABC, Generic[L]):
     @cached_property
     def arrivals(self) -> list[int]:
         """The n of each of the learner's sentences: where it first came in the stream."""
-        gone = set(self.hypothesis.withdrawn)
+        places, size = self.hypothesis.places, self.hypothesis.learner.distinct
         with self.hypothesis.state.journal() as journal:
-            kept = [n for number, n in enumerate(journal.arrivals()) if number not in gone]
+            stored = journal.arrivals(places.end(size))
+        kept = [n for start, stop in places.spans(0, size) for n in stored[start:stop]]
         return kept if self.numbers is None else [kept[number] for number in self.numbers]
 
     @cached_property

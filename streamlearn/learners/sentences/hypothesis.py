@@ -17,15 +17,15 @@ if TYPE_CHECKING:
     from streamlearn.analysis.report.history import History
     from streamlearn.grammar.cfg import Grammar
     from streamlearn.learners.sentences.explainer import Explainer
-    from streamlearn.learners.sentences.kind import Folding, SentenceKind
+    from streamlearn.learners.sentences.kind import SentenceKind
+    from streamlearn.learners.sentences.versions import Rebuilt
 
 
 class SentenceHypothesis(Hypothesis):
-    def __init__(
-        self, kind: SentenceKind[Any], state: State | None, learner: Folding, withdrawn: list[int]
-    ) -> None:
-        super().__init__(kind.settings, state, learner.version)
-        self.kind, self.learner, self.withdrawn = kind, learner, withdrawn
+    def __init__(self, kind: SentenceKind[Any], state: State | None, rebuilt: Rebuilt) -> None:
+        super().__init__(kind.settings, state, rebuilt.learner.version)
+        self.kind, self.learner = kind, rebuilt.learner
+        self.withdrawn, self.places = rebuilt.withdrawn, rebuilt.places
 
     @cached_property
     def explainer(self) -> Explainer[Any]:

@@ -15,7 +15,8 @@ from streamlearn.learners.base import Kind, Model
 from streamlearn.learners.sentences.changes import Change, Lesson, Merge, Reason
 from streamlearn.learners.sentences.hypothesis import SentenceHypothesis
 from streamlearn.learners.sentences.learner import WORK_LIMIT
-from streamlearn.learners.sentences.versions import rebuild, sample, withdrawn_by
+from streamlearn.learners.sentences.places import Places
+from streamlearn.learners.sentences.versions import Rebuilt, rebuild, withdrawn_by
 from streamlearn.store.snapshots import column
 from streamlearn.store.state import State
 from streamlearn.text.notation import Notation
@@ -44,6 +45,7 @@ class Folding(Protocol):
     def memory(self) -> int: ...
     @property
     def fold_cost(self) -> int: ...
+    def cost(self, sentence: Phrase) -> int: ...
     def learn_many(self, sentences: Iterable[Phrase], room: int | None = None) -> Lesson: ...
     def add(self, sentences: Iterable[Phrase], room: int | None = None) -> Lesson: ...
     def fold(self) -> Change: ...
@@ -100,8 +102,7 @@ class SentenceKind(Kind, Generic[L]):
         return SentenceModel(self, state)
 
     def hypothesis(self, state: State, version: int) -> SentenceHypothesis:
-        learner, withdrawn, _ = rebuild(self, state, version)
-        return self.view(self, state, learner, withdrawn)
+        return self.view(self, state, rebuild(self, state, version))
 
     def trained(
         self, sentences: Sequence[Phrase], room: int | None
@@ -109,13 +110,13 @@ class SentenceKind(Kind, Generic[L]):
         learner = self.new_learner()
         learner.add(sentences, room)
         learner.fold()
-        return self.view(self, None, learner, []), learner.distinct
+        return self.view(self, None, Rebuilt(learner, [], Places())), learner.distinct
 
     def sample(self, state: State) -> Iterator[Phrase]:
         with state.journal() as journal:
-            head = journal.head()
-            for run in sample(journal, withdrawn_by(journal, head.version), 0, head.items):
-                yield from run
+            gone = set(withdrawn_by(journal, journal.head().version))
+            for first, run in journal.items():
+                yield from (one for number, one in enumerate(run, first) if number not in gone)
 
 
 def rule_fields(table: RuleTable) -> Facts:

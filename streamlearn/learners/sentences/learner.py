@@ -81,6 +81,11 @@ class SentenceLearner:
         """A generous estimate of the bytes that folding the pending sentences will take."""
         return self._engine.sizes()[3]
 
+    def cost(self, sentence: Sequence[str]) -> int:
+        """The most that a new sentence would add to `fold_cost`."""
+        with self._turn:
+            return self._engine.cost(sentence)
+
     def learn(self, sentence: Sequence[str]) -> Change | None:
         """Take one sentence. Returns the change that it caused, or None if it was accepted."""
         return next(iter(self.learn_many([sentence]).changes), None)

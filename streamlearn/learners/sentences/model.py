@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,17 +18,25 @@ from streamlearn.learners.base import (
 )
 from streamlearn.learners.sentences import withdrawal
 from streamlearn.learners.sentences.changes import Change, Lesson, Reason
-from streamlearn.learners.sentences.kind import SentenceKind
+from streamlearn.learners.sentences.intake import Intake
+from streamlearn.learners.sentences.kind import Folding, SentenceKind
 from streamlearn.learners.sentences.overgeneralisation import Overgeneralisation, history
-from streamlearn.learners.sentences.versions import WITHDRAWN, Rebuilt, journal_position, rebuild
+from streamlearn.learners.sentences.places import Places
+from streamlearn.learners.sentences.versions import SET_ASIDE, WITHDRAWN, Rebuilt, rebuild
 from streamlearn.store import checkpoint
-from streamlearn.store.events import NewVersion, Withdrawal
+from streamlearn.store.events import NewVersion, Notice, Withdrawal
 from streamlearn.store.journal import Step
 from streamlearn.store.memory import learner_room, limit_reached, memory_limit
 from streamlearn.store.state import State
 from streamlearn.text.log_text import log_text
 from streamlearn.text.tokens import separator
 from streamlearn.wording import Facts
+
+TOLD = "told of setting aside"  # the topic of one note
+SETTING_ASIDE = (
+    "{full}: accepted sentences that do not fit are now set aside, and not folded into the grammar;"
+    " failures are still learned, but the grammar may be narrower than it would be with more room"
+)
 
 
 @dataclass(kw_only=True)
@@ -54,9 +61,6 @@ class SentenceModel(Model):
     def __init__(self, kind: SentenceKind[Any], state: State | None) -> None:
         settings = kind.settings
         self.kind, self.settings, self.state = kind, settings, state
-        rebuilt = rebuild(kind, state) if state else Rebuilt(kind.new_learner(), [], False)
-        self.learner, self.withdrawn, from_checkpoint = rebuilt
-        self._saved = self._facts() if from_checkpoint else None
         self._join = separator(settings).join
         limit = memory_limit(settings)
         self._room = learner_room(limit)
@@ -65,8 +69,22 @@ class SentenceModel(Model):
         self._last: Phrase = ()
         # A log is watched for its new lines alone, and nobody asks whether they are well formed.
         self._measured = settings.tokens != "log"
-        with state.journal() if state else nullcontext() as journal:
-            self._readings = Overgeneralisation(history(journal) if journal else [], kind)
+        empty = Rebuilt(kind.new_learner(), [], Places())
+        learner, self.withdrawn, places, self._saved = (
+            rebuild(kind, state, room=self._room) if state else empty
+        )
+        self._intake, self._noted = Intake(learner, places, self._room), learner.folded
+        self._readings, self._told = Overgeneralisation([], kind), False
+        if state:
+            with state.journal() as journal:
+                self._intake.resume(journal, self.withdrawn)
+                learner.count = journal.head().sentences
+                self._readings = Overgeneralisation(history(journal), kind)
+                self._told = any(journal.notes(TOLD))
+
+    @property
+    def learner(self) -> Folding:
+        return self._intake.learner
 
     @property
     def version(self) -> int:
@@ -87,27 +105,27 @@ class SentenceModel(Model):
 
     def learn(self, items: Sequence[Phrase], origin: Origin) -> tuple[Step, list[Verdict]]:
         learner, verdicts, steps = self.learner, [ACCEPTED] * len(items), list[Step]()
-        take = learner.learn_many if self._unchecked is None else learner.add
+        take = self._intake.learn if self._unchecked is None else self._intake.add
         index, most = 0, len(items)
         while index < len(items):
-            count, distinct = learner.count, learner.distinct
-            offered = items[index : index + min(most, self._readings.distance(count))]
-            lesson = take(offered, self._room)
-            steps.append(self._step(lesson, count, distinct))
+            count, stored = learner.count, self._intake.stored
+            lesson = take(items[index : index + min(most, self._readings.distance(count))])
+            if not lesson.numbers:
+                verdicts[index], self.trouble = self._full, self._full.reason
+                # At the limit most calls stop at once, so they are not handed the whole rest.
+                index, most = index + 1, 1
+                continue
+            steps.append(self._step(lesson, count, stored))
             for change in lesson.changes:
+                self.trouble = None
                 if change.reason is not Reason.REVIEW:
                     verdicts[index + change.n - count - 1] = verdict(change.reason)
             index += len(lesson.numbers)
-            if lesson.numbers:
-                self._last = items[index - 1]
-                if self._measured and self._unchecked is None:
-                    steps.append(self._readings.passing(learner))
-            if len(lesson.numbers) < len(offered):
-                verdicts[index] = self._full
-                # At the limit most calls stop at once, so they are not handed the whole rest.
-                index, most = index + 1, 1
+            self._last = items[index - 1]
+            if self._measured and self._unchecked is None:
+                steps.append(self._readings.passing(learner))
         if self._unchecked is None:
-            return Step().then(*steps), verdicts
+            return Step().then(*steps, self._tell()), verdicts
         self._unchecked += steps
         return Step(), verdicts
 
@@ -115,58 +133,82 @@ class SentenceModel(Model):
         steps, self._unchecked = self._unchecked, None
         if steps is None or not self.learner.distinct:
             return Step()
-        change = self.learner.fold()
+        change = self._intake.fold()
         change = change._replace(sentence=self._last or change.sentence)
-        return Step().then(*steps, Step(events=self._events([change])), self._measure())
+        step = Step(notes=self._gaps(change.version), events=self._events([change]))
+        return Step().then(*steps, step, self._tell(), self._measure())
 
     def forget(self, items: Sequence[Phrase]) -> Step:
         if not items or not self.state:
             raise InputError("name a sentence to withdraw")
         with self.state.journal() as journal:
             found = withdrawal.find(journal, self.withdrawn, items)
+            fed = dict.fromkeys(found.values())
             for sentence in items:
-                if sentence not in found:
+                if sentence not in fed:
                     raise InputError(
                         f"{self._join(sentence)!r} is not among the sentences that were fed, so"
                         " nothing was withdrawn; if it is accepted, `streamlearn why` says why"
                     )
             # The old learner goes first, as there may be no room for two.
-            self.learner = learner = self.kind.new_learner()
-            withdrawal.relearn(learner, journal, list(found.values()))
-        self.withdrawn += found.values()
+            learner = self.kind.new_learner()
+            self._intake = Intake(learner, Places(), self._room)
+            self._intake = withdrawal.relearn(learner, self._room, journal, found)
+        self.withdrawn += found
+        self._noted, self.trouble = 0, None
         event = Refolded(
             version=learner.version,
             n=learner.count,
             sentence=self._join(items[-1]),
-            withdrawn=list(map(self._join, found)),
+            withdrawn=list(map(self._join, fed)),
             unknown=(),
             merged=0,
             merges=[],
             folded=learner.folded,
         )
-        notes = [(WITHDRAWN, (learner.version, number)) for number in found.values()]
-        return Step(notes=notes, events=[event]).then(self._measure())
+        notes = [(WITHDRAWN, (learner.version, number)) for number in found]
+        step = Step(notes=[*notes, *self._gaps(learner.version)], events=[event])
+        return step.then(self._tell(), self._measure())
 
     def hypothesis(self) -> Hypothesis:
-        return self.kind.view(self.kind, self.state, self.learner, self.withdrawn)
+        rebuilt = Rebuilt(self.learner, self.withdrawn, self._intake.places)
+        return self.kind.view(self.kind, self.state, rebuilt)
 
     def _measure(self) -> Step:
         return self._readings.read(self.learner) if self._measured else Step()
 
-    def _step(self, lesson: Lesson, count: int, distinct: int) -> Step:
-        """`count` and `distinct` are the learner's, before the lesson."""
-        fresh, arrivals, index = range(distinct, distinct + len(lesson.fresh)), [], 0
+    def _step(self, lesson: Lesson, count: int, stored: int) -> Step:
+        """`count` and `stored` are from before the lesson."""
+        fresh, arrivals, index = range(stored, stored + len(lesson.fresh)), [], 0
         for number in fresh:
             index = lesson.numbers.index(number, index)
             arrivals.append(count + index + 1)
         repeats: dict[int, int] = {}
         if len(lesson.numbers) > len(fresh):
             repeats = {
-                journal_position(self.withdrawn, number + 1) - 1 if self.withdrawn else number: more
+                number: more
                 for number, times in Counter(lesson.numbers).items()
-                if (more := times - (number >= distinct))
+                if (more := times - (number >= stored))
             }
-        return Step(lesson.fresh, arrivals, repeats, events=self._events(lesson.changes))
+        notes = self._gaps(lesson.changes[0].version) if lesson.changes else []
+        return Step(lesson.fresh, arrivals, repeats, notes, events=self._events(lesson.changes))
+
+    def _gaps(self, version: int) -> list[tuple[str, Any]]:
+        """A note of the sentences that the folds since the last such note have passed over."""
+        gaps = self._intake.places.gaps(self._noted, self.learner.folded)
+        self._noted, gone = self.learner.folded, set(self.withdrawn if gaps else ())
+        gaps = [gap for gap in gaps if not all(map(gone.__contains__, range(*gap)))]
+        return [(SET_ASIDE, (version, gaps))] if gaps else []
+
+    def _set_aside(self) -> int:
+        kept = self.learner.distinct + len(self._intake.waiting)
+        return self._intake.stored - len(self.withdrawn) - kept
+
+    def _tell(self) -> Step:
+        if self._told or not self._set_aside():
+            return Step()
+        self._told, message = True, SETTING_ASIDE.format(full=self._full.reason)
+        return Step(notes=[(TOLD, True)], events=[Notice(version=self.version, message=message)])
 
     def _events(self, changes: Iterable[Change]) -> Iterator[Folded]:
         show = self._show if self.settings.k or self.settings.l else self._join
@@ -196,8 +238,9 @@ class SentenceModel(Model):
             return self._status_before
         learner = self.learner
         return {
-            "distinct": learner.distinct,
-            "pending": learner.distinct - learner.folded,
+            "distinct": self._intake.stored - len(self.withdrawn),
+            "pending": learner.distinct - learner.folded + len(self._intake.waiting),
+            "set_aside": self._set_aside(),
             "withdrawn": len(self.withdrawn),
             "near_misses": self._readings.status(),
             "learner_bytes": learner.memory,
@@ -209,12 +252,16 @@ class SentenceModel(Model):
         return self.kind.snapshot(self.learner)
 
     def checkpoint(self) -> None:
-        facts, state = self._facts(), self.state
-        if state and self._unchecked is None and facts["items"] and facts != self._saved:
-            checkpoint.write(state.checkpoint, {**facts, "state": state.id}, self.learner.dump())
+        state, places, size = self.state, self._intake.places, self.learner.distinct
+        if not state or self._unchecked is not None or not self._intake.stored:
+            return
+        facts = {
+            "state": state.id,
+            "version": self.version,
+            "items": places.end(size),
+            "withdrawn": len(self.withdrawn),
+            "places": list(map(list, places.shifts(size))),
+        }
+        if facts != self._saved:
+            checkpoint.write(state.checkpoint, facts, self.learner.dump())
             self._saved = facts
-
-    def _facts(self) -> Facts:
-        withdrawn = len(self.withdrawn)
-        items = self.learner.distinct + withdrawn
-        return {"version": self.version, "items": items, "withdrawn": withdrawn}

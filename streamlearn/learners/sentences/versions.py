@@ -1,55 +1,58 @@
 """Any version of a sentence learner, rebuilt from the journal.
 
-The *sample* of a version is the journal's distinct sentences, less those withdrawn up to that
+The *sample* of a version is the journal's sentences, less those withdrawn or set aside up to that
 version. Its event says how many of them, from the first, were `folded` into the graph. So a version
-is rebuilt by folding alone, with no sentence checked again, and a checkpoint saves even that.
+is rebuilt by folding alone, with no sentence checked again and whatever the memory limit is now.
+A checkpoint saves even that.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from streamlearn.grammar.table import Phrase
+from streamlearn.learners.sentences.places import Places, read
 from streamlearn.store import checkpoint
 from streamlearn.store.journal import Head, Journal
 from streamlearn.store.state import State
+from streamlearn.wording import Facts
 
 if TYPE_CHECKING:
     from streamlearn.learners.sentences.kind import Folding, SentenceKind
 
-WITHDRAWN = "withdrawn"  # the topic of notes (version, number in the journal)
+# Topics of notes. A withdrawal learns again, and so decides anew what is set aside.
+WITHDRAWN = "withdrawn"  # (version, number in the journal)
+SET_ASIDE = "set aside"  # (version, spans of the journal)
 
 
 class Rebuilt(NamedTuple):
     learner: Folding
     withdrawn: list[int]  # numbers in the journal
-    from_checkpoint: bool  # whether the checkpoint held all of it
+    places: Places
+    saved: Facts | None = None  # those of the checkpoint that it was made from
 
 
 def withdrawn_by(journal: Journal, version: int) -> list[int]:
     return [number for _, (when, number) in journal.notes(WITHDRAWN) if when <= version]
 
 
-def sample(
-    journal: Journal, withdrawn: Sequence[int], start: int, stop: int
-) -> Iterator[Sequence[Phrase]]:
-    """In runs, the sentences numbered from `start` up to `stop` that are not withdrawn."""
-    gone = set(withdrawn)
-    for first, run in journal.items(start, stop):
-        yield [s for number, s in enumerate(run, first) if number not in gone] if gone else run
+def places_at(journal: Journal, version: int) -> Places:
+    withdrawals = [note for _, note in journal.notes(WITHDRAWN) if note[0] <= version]
+    last = withdrawals[-1][0] if withdrawals else 0
+    gaps = [(number, number + 1) for _, number in withdrawals]
+    for _, (when, spans) in journal.notes(SET_ASIDE):
+        gaps += spans if last <= when <= version else ()
+    return Places.without(gaps)
 
 
-def journal_position(withdrawn: Sequence[int], size: int) -> int:
-    """How many of the journal's sentences it takes to make up the first `size` of the sample."""
-    for number in sorted(withdrawn):
-        size += number < size
-    return size
+def rebuild(
+    kind: SentenceKind[Any], state: State, version: int | None = None, room: int = sys.maxsize
+) -> Rebuilt:
+    """The learner at a version. It has such pending sentences as the checkpoint has, if any.
 
-
-def rebuild(kind: SentenceKind[Any], state: State, version: int | None = None) -> Rebuilt:
-    """The learner at a version. With none named it also gets its pending sentences back."""
+    A checkpoint is not used if folding those would take it past `room` bytes.
+    """
     # The checkpoint is read first: a daemon's next one could be ahead of the head that we read.
     saved = checkpoint.read(state.checkpoint)
     with state.journal() as journal:
@@ -57,25 +60,26 @@ def rebuild(kind: SentenceKind[Any], state: State, version: int | None = None) -
         wanted = head.chosen(version)
         event = journal.hypothesis(wanted) if wanted else {"folded": 0, "n": 0}
         withdrawn = withdrawn_by(journal, wanted)
+        places = Places(places_at(journal, wanted).shifts(event["folded"]))
         learner = saved and _load(kind, state, saved, head, wanted, len(withdrawn))
-        exact = bool(learner and saved and saved.facts["items"] == head.items)
-        exact = exact and bool(saved and saved.facts["version"] == wanted)
+        facts = saved.facts if saved and learner else None
         del saved  # so that its parts are unmapped as the learner lets go of them
+        if learner and facts:
+            size, own = learner.distinct, Places(facts["places"])
+            if facts["version"] == wanted:
+                usable = learner.folded == size or learner.memory + learner.fold_cost <= room
+                places = own if usable else places
+            else:  # a later run may have set aside what it has as pending
+                usable = size <= event["folded"] and own.shifts(size) == places.shifts(size)
+            if not usable:
+                learner = facts = None
         learner = learner or kind.new_learner()
-
-        def add_up_to(stop: int) -> None:
-            start = journal_position(withdrawn, learner.distinct)
-            for run in sample(journal, withdrawn, start, stop):
-                learner.add(run)
-
         if learner.folded < event["folded"]:
-            add_up_to(journal_position(withdrawn, event["folded"]))
+            for run in read(journal, places.spans(learner.distinct, event["folded"])):
+                learner.add(run)
             learner.fold()
-        if version is None:
-            add_up_to(head.items)
-    learner.version = wanted
-    learner.count = head.sentences if version is None else event["n"]
-    return Rebuilt(learner, withdrawn, exact)
+    learner.version, learner.count = wanted, event["n"]
+    return Rebuilt(learner, withdrawn, places, facts)
 
 
 def _load(

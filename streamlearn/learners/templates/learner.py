@@ -103,6 +103,9 @@ class TemplateLearner:
     def memory(self) -> int:
         return self.inner.memory + self._own_memory()
 
+    def cost(self, sentence: Phrase) -> int:
+        return self.inner.cost(sentence) + 2 * len(_text(sentence)) + BYTES_PER_SENTENCE
+
     def sentence(self, number: int) -> Phrase:
         return tuple(self._texts[number].split("\0"))
 

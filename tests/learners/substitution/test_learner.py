@@ -167,9 +167,10 @@ def test_a_held_dump_stops_learning_and_a_foreign_one_is_refused():
     assert learner.learn("ba").version == 2
 
 
-def test_at_the_limit_a_short_failure_is_let_in_to_fold_what_is_pending():
+@pytest.mark.parametrize("take", [Learner.learn_many, Learner.add])
+def test_an_unknown_token_buys_no_room(take):
     learner = Learner()
     learner.learn_many(["c", "acb", "a" * 20 + "c" + "b" * 20])
-    room = learner.memory + learner.fold_cost
-    assert not learner.learn_many(["aaacbbb"], room).numbers
-    assert learner.learn_many(["x"], room).changes and learner.fold_cost == 0
+    room = learner.memory + learner.fold_cost + learner.cost("x")
+    assert not take(learner, ["x"], room - 1).numbers
+    assert take(learner, ["x"], room).numbers

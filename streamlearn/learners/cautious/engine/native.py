@@ -14,7 +14,7 @@ from streamlearn.learners.sentences.compiled.verdicts import (
     Verdict,
 )
 
-from .joints import Joints
+from .joints import BYTES_PER_TOKEN, Joints
 
 
 @cython.final
@@ -51,6 +51,12 @@ class Engine(Batches):
     @cython.exceptval(-1)
     def fold_pending(self) -> Done:
         self.joints.fold()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def quote(self, tokens: cython.p_int, length: cython.int) -> cython.longlong:
+        return length * BYTES_PER_TOKEN
 
     @cython.cfunc
     @cython.nogil

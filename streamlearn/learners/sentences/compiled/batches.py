@@ -20,7 +20,7 @@ from streamlearn.learners.sentences.changes import Change, Lesson, Merge, Reason
 from .verdicts import ACCEPTED, BATCH, REASONS, Verdict
 
 # Raise this whenever the meaning of a record changes, so that older checkpoints are not loaded.
-LAYOUT = 5
+LAYOUT = 6
 BYTES_PER_WORD = cython.declare(cython.int, 160)
 
 Progress: Any = cython.struct(
@@ -70,9 +70,15 @@ class Batches:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def admit(self, tokens: cython.p_int, length: cython.int, room: cython.longlong) -> cython.bint:
-        """Count a sentence into the cost of the next fold, if that stays within `room` bytes."""
-        return self.progress().fold_cost <= room
+    def quote(self, tokens: cython.p_int, length: cython.int) -> cython.longlong:
+        """The most bytes that it would add to the cost of the next fold."""
+        raise NotImplementedError
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def charge(self) -> Done:
+        """The sentence last quoted is about to join the sample."""
 
     @cython.cfunc
     @cython.nogil
@@ -151,8 +157,9 @@ class Batches:
             sentence = self.sample.find(tokens, length)
             if not sentence:
                 before = self.progress()
-                if not self.admit(tokens, length, room - self.memory(before)):
+                if self.memory(before) + before.fold_cost + self.quote(tokens, length) > room:
                     break
+                self.charge()
                 if not checked:
                     self.sample.add(tokens, length)
                 elif (verdict := self.learn_one(tokens, length)) != ACCEPTED:
@@ -189,6 +196,10 @@ class Batches:
                 seen = self.sample.find(tokens, length)
                 verdicts.ints()[index] = ACCEPTED if seen else self.check_one(tokens, length)
         return [REASONS[verdicts.ints()[index]] for index in range(verdicts.count)]
+
+    def cost(self, sentence: Sequence[str]) -> int:
+        self.vocabulary.encode([sentence], False)
+        return self.quote(self.vocabulary.text.ints(), self.vocabulary.text.count)
 
     def seen(self, sentence: Sequence[str]) -> bool:
         vocabulary = self.vocabulary

@@ -22,13 +22,13 @@ __all__ = ["Engine", "GraphView"]
 @cython.cclass
 class Engine(Batches):
     loop: Loop
-    cost: FoldCost
+    estimate: FoldCost
     view: GraphView = cython.declare(GraphView, visibility="readonly")
 
     def __init__(self, k: int, l: int) -> None:
         super().__init__(k, l)
         self.loop = Loop(self.sample, k, l)
-        self.cost = FoldCost(self.sample)
+        self.estimate = FoldCost(self.sample)
         self.view = GraphView(self.loop, self.vocabulary)
 
     @cython.cfunc
@@ -37,7 +37,7 @@ class Engine(Batches):
     def learn_one(self, tokens: cython.p_int, length: cython.int) -> Verdict:
         verdict = self.loop.learn(tokens, length)
         if verdict != ACCEPTED:
-            self.cost.clear()
+            self.estimate.clear()
         return verdict
 
     @cython.cfunc
@@ -51,19 +51,19 @@ class Engine(Batches):
     @cython.exceptval(-1)
     def fold_pending(self) -> Done:
         self.loop.fold()
-        self.cost.clear()
+        self.estimate.clear()
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def admit(self, tokens: cython.p_int, length: cython.int, room: cython.longlong) -> cython.bint:
-        if self.cost.admit(tokens, length, room):
-            return True
-        # A sure failure folds what was estimated on the high side, and so makes room.
-        pending: cython.bint = self.loop.folded.count < self.sample.size()
-        if not pending or self.loop.classify(tokens, length):
-            return False
-        return self.cost.admit(tokens, length, room + room // 16)
+    def quote(self, tokens: cython.p_int, length: cython.int) -> cython.longlong:
+        return self.estimate.quote(tokens, length)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def charge(self) -> Done:
+        self.estimate.charge()
 
     @cython.cfunc
     @cython.nogil
@@ -80,7 +80,7 @@ class Engine(Batches):
             + self.loop.graph.rules.rules.size()
         )
         known, merged = self.loop.graph.lexicon.count, self.loop.graph.forest.count
-        return Progress(self.loop.folded.count, known, merged, memory, self.cost.total())
+        return Progress(self.loop.folded.count, known, merged, memory, self.estimate.total())
 
     @cython.cfunc
     def vectors(self) -> dict[str, Vector]:
@@ -91,7 +91,7 @@ class Engine(Batches):
             **graph.rules.pairs.vectors("pairs"),
             **graph.rules.rules.vectors("rules"),
             "folded": self.loop.folded,
-            "fold cost": self.cost.saved,
+            "fold cost": self.estimate.saved,
             "symbols": graph.rules.symbols,
             "members": graph.members,
             "lexicon": graph.lexicon,
