@@ -18,6 +18,6 @@ SCENARIOS = {
         load.crowd,
         load.status_under_load,
         load.repeats,
-        load.debt,
+        load.late_failure,
     )
 }

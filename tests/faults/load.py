@@ -95,7 +95,7 @@ def repeats(trial):
     )
 
 
-def debt(trial):
+def late_failure(trial):
     """Palindromes are accepted at no cost, until one junk line has them all folded."""
     count, limit = trial.size(4000, 200_000), trial.size(200 * MiB, 2_000_000_000)
     palindromes = dict.fromkeys(["c", "a c a", "b c b"])
@@ -120,21 +120,16 @@ def debt(trial):
         asking = threading.Thread(target=keep_asking, args=(asker,))
         asking.start()
         try:
-            taken = []
             for at in range(0, count, 1000):
-                batch = sentences[at : at + 1000]
-                _, _, verdicts, reasons = client.learn(batch)
-                taken += [s for s, one in zip(batch, verdicts, strict=True) if one != "refused"]
-                refused = [r for r, one in zip(reasons, verdicts, strict=True) if one == "refused"]
-                assert all("memory limit" in reason for reason in refused)
-            [junk] = client.learn(["junk"]).verdicts
+                assert "refused" not in client.learn(sentences[at : at + 1000]).verdicts
+            assert client.learn(["junk"]).verdicts == ["failed"]
             assert asking.is_alive()
         finally:
             over.set()
             asking.join()
-        assert client.check(taken[-3:]).verdicts == ["accepted"] * 3
+        assert client.check(sentences[-3:]).verdicts == ["accepted"] * 3
         status, peak = client.status(), peak_memory(daemon)
-        assert status["sentences"] == len(taken) + (junk == "failed") and peak < limit
+        assert status["sentences"] == count + 1 and peak < limit
     # The dearest state that this could come to has all folded. Open it with and without help.
     run("learn", "--batch", "--state", trial.state, *flags, preexec_fn=cap, timeout=600)
     restarts = []
@@ -143,15 +138,15 @@ def debt(trial):
         with Served(trial.state, *flags, preexec_fn=cap) as daemon, daemon.client(600) as client:
             restarts.append(time.monotonic() - started)
             assert client.status()["distinct"] == status["distinct"]
-            assert client.check(taken[-3:]).verdicts == ["accepted"] * 3
-            assert client.learn(taken[:1]).verdicts == ["accepted"]
+            assert client.check(sentences[-3:]).verdicts == ["accepted"] * 3
+            assert client.learn(sentences[:1]).verdicts == ["accepted"]
             assert "not used" not in daemon.said
             peak = max(peak, peak_memory(daemon))
         (trial.state / "checkpoint").unlink(missing_ok=True)
     assert peak < limit
     return (
-        f"under {limit // MiB:,} MiB, {len(taken):,} of {count:,} palindromes were taken and the"
-        f" junk line {'was learned' if junk == 'failed' else 'was refused'}; peak {peak // MiB:,}"
+        f"under {limit // MiB:,} MiB, {status['set_aside']:,} of {count:,} palindromes were set"
+        f" aside and the junk line was learned; peak {peak // MiB:,}"
         f" MiB; status took at most {1000 * max(waits):.0f} ms; with all folded, a restart"
         f" took {restarts[0]:.1f} s from the checkpoint and {restarts[1]:.1f} s from the journal"
     )

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from streamlearn.errors import InputError
+from streamlearn.learners.sentences.learner import SentenceLearner
 from streamlearn.store.state import State
 from tests.learners.substitution.streams import probes, random_stream
 from tests.reference import PlainGrammar
@@ -71,12 +72,15 @@ def test_withdrawing_what_was_never_fed_changes_nothing(state):
 def test_a_restart_checks_no_sentence(state, monkeypatch):
     with session(state) as run:
         run.learn(["c", "acb", "aacbb"])
-    monkeypatch.setattr("streamlearn.learners.library.Learner.learn_many", None)
+    monkeypatch.setattr(SentenceLearner, "learn_many", None)
+    monkeypatch.setattr(SentenceLearner, "check_many", None)
     with monkeypatch.context() as from_checkpoint:
-        from_checkpoint.setattr("streamlearn.learners.library.Learner.add", None)
-        assert open_learner(State(state)).distinct == 3
+        from_checkpoint.setattr(SentenceLearner, "fold", None)
+        with session(state) as run:
+            assert run.model.learner.distinct == 3
     (state / "checkpoint").unlink()
-    assert open_learner(State(state)).distinct == 3
+    with session(state) as run:
+        assert run.model.learner.distinct == 3
 
 
 def test_the_checkpoint_of_another_state_is_not_used(tmp_path, capfd):

@@ -74,7 +74,7 @@ def test_long_sentences_that_differ_in_the_middle_have_no_rule_for_each_two_phra
 
 
 @pytest.mark.parametrize("letters", ["ab", "abdefghi"])
-def test_the_debt_covers_what_folding_takes(letters):
+def test_the_estimate_covers_what_folding_takes(letters):
     rng, learner = random.Random(1), Learner()
     halves = ["".join(rng.choices(letters, k=rng.randint(0, 12))) for _ in range(2000)]
     learner.add(half + "c" + half[::-1] for half in halves)
