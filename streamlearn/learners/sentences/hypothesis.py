@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from streamlearn.grammar.table import Phrase
 from streamlearn.learners.base import Hypothesis, Verdict, verdict
+from streamlearn.learners.sentences.intake import Intake
 from streamlearn.learners.sentences.versions import rebuild
+from streamlearn.store.memory import learner_room, memory_limit
 from streamlearn.store.state import State
 from streamlearn.wording import Facts, counted
 
@@ -48,10 +50,13 @@ class SentenceHypothesis(Hypothesis):
         if not self.pending():
             return self
         del self.learner  # there may be no room for two
-        learner, withdrawn, _ = rebuild(self.kind, self.state)
-        folded = self.kind.view(self.kind, self.state, learner, withdrawn)
-        folded.title += f" with {counted(learner.distinct - learner.folded, 'pending sentence')}"
-        learner.fold()
+        room = learner_room(memory_limit(self.settings))
+        rebuilt = rebuild(self.kind, self.state, room=room)
+        folded = self.kind.view(self.kind, self.state, rebuilt)
+        intake, before = Intake(rebuilt.learner, rebuilt.places, room), rebuilt.learner.folded
+        with self.state.journal() as journal:
+            intake.resume(journal, rebuilt.withdrawn)
+        folded.title += f" with {counted(intake.fold().folded - before, 'pending sentence')}"
         return folded
 
     def why(self, item: Phrase) -> Facts:
