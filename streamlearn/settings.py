@@ -66,7 +66,13 @@ class Settings:
         "form", "language", "The CoNLL-U column for words.", choices=("form", "lemma", "upos")
     )
     lift: bool = setting(False, "language", "Make non-projective trees projective.", fixed=False)
-    field: str = setting("", "language", "Take the message from this field of JSON lines.", "NAME")
+    field: str = setting(
+        "",
+        "language",
+        "Take the text from this JSON field, or CSV or TSV column.",
+        "NAME",
+        fixed=False,
+    )
     message: str = setting(
         "", "language", "Take the message from the first group of this pattern.", "REGEX"
     )
@@ -81,6 +87,9 @@ class Settings:
     )
 
     encoding: str = setting("utf-8", "input", "The encoding of the input.", "NAME")
+    prose: bool = setting(False, "input", "Cut running text into sentences.")
+    prose_language: str = setting("en", "input", "The language for --prose.", "CODE")
+    plain: bool = setting(False, "input", "Take each line whole, whatever the input looks like.")
     max_tokens: int = setting(1000, "input", "Refuse a sentence with more tokens.", least=1)
     max_line: int = setting(MiB, "input", "Refuse a longer line.", "SIZE", least=1)
 

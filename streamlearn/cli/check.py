@@ -75,7 +75,7 @@ def check(given: Given, version: int | None, as_json: bool, files: tuple[str, ..
     written = kind_of(settings).notation()
     tally = Tally()
     for path in paths:
-        for lines, _ in read_texts(path, TextReader(written, settings)):
+        for lines, _ in read_texts(path, TextReader(written, settings, path, asking=True)):
             rows, refused = judge(lines)
             _print(rows, written, as_json)
             tally.add(path, [not reason for _, _, reason, _ in rows], refused)
@@ -86,7 +86,7 @@ def _judge(given: Given, version: int | None) -> tuple[Settings, Callable[[Lines
     """A daemon has the last version at hand. Any other is rebuilt from the state."""
     if version is not None and given.get("connect") and not given.get("state"):
         raise click.UsageError("A daemon has only its last version; --version needs --state.")
-    own_reading = "lift" in given and not given.get("connect")
+    own_reading = given.keys() & {"lift", "field"} and not given.get("connect")
     if version is None and not own_reading and (client := running_daemon(given)):
         return settings_of(client.hello, given), partial(_by_daemon, client)
     state = open_state(given)

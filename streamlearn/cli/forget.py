@@ -7,11 +7,12 @@ import click
 from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import Given, decoded, json_option, open_state, with_settings
 from streamlearn.cli.process import end_at_ctrl_c
-from streamlearn.cli.reach import running_daemon
+from streamlearn.cli.reach import running_daemon, settings_of
 from streamlearn.cli.render import write_log
 from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.settings import Settings
 from streamlearn.store.events import decode, encode
+from streamlearn.text.fields import typed
 from streamlearn.text.files import STDIN, read_texts, source_name
 from streamlearn.text.notation import Notation, TextReader
 from streamlearn.wording import Facts
@@ -35,11 +36,13 @@ def forget(given: Given, file: str | None, as_json: bool, sentences: tuple[str, 
       streamlearn forget --state my-state 'the dog died.'
     """
     end_at_ctrl_c()
-    texts = decoded(sentences)
+    client = running_daemon(given)
+    settings = settings_of(client.hello, given) if client else open_state(given).settings
+    texts = [typed(text, settings.field) for text in decoded(sentences)]
     if file or not sentences:
-        texts += _read(input_paths([file or STDIN])[0], Settings(**given))
+        texts += _read(input_paths([file or STDIN])[0], settings)
     try:
-        if client := running_daemon(given):
+        if client:
             with client:
                 event = client.forget(texts)
         else:
@@ -53,7 +56,7 @@ def forget(given: Given, file: str | None, as_json: bool, sentences: tuple[str, 
 
 def _read(path: str, settings: Settings) -> list[str]:
     texts = []
-    for lines, _ in read_texts(path, TextReader(Notation(str), settings)):
+    for lines, _ in read_texts(path, TextReader(Notation(str), settings, path, asking=True)):
         for line, cause, _ in lines.refusals:
             raise InputError(f"{source_name(path)}:{line}: {cause}; nothing was withdrawn")
         texts += lines.texts

@@ -52,7 +52,7 @@ def parse(
     settings, tally = hypothesis.settings, Tally()
     written, width = kind_of(settings).parse_notation(), shutil.get_terminal_size().columns
     for path in paths:
-        for lines, _ in read_texts(path, TextReader(written, settings)):
+        for lines, _ in read_texts(path, TextReader(written, settings, path, asking=True)):
             numbers, texts, items, refusals = written.parse(lines)
             results = [
                 {"accepted": facts["accepted"], **written.shown(text), **facts, "line": line}

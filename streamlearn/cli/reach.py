@@ -36,4 +36,7 @@ def settings_of(hello: Hello, given: dict[str, Any]) -> Settings:
     if settings.lift != hello.settings["lift"]:
         wanted = "--lift" if settings.lift else "--no-lift"
         raise StreamlearnError(f"the daemon reads the trees, so give {wanted} to `serve`")
+    if settings.field != (field := hello.settings["field"]):
+        has = f"the field {field!r}" if field else "whole lines"
+        raise StreamlearnError(f"the daemon reads {has}; give another --field to `serve`")
     return settings

@@ -61,7 +61,7 @@ def reduce(
     written, between = kind_of(state.settings).notation(), separator(state.settings)
     refusals, outcomes = diagnostics.Refusals(), set[Outcome]()
     for path in paths:
-        for lines, _ in read_texts(path, TextReader(written, state.settings)):
+        for lines, _ in read_texts(path, TextReader(written, state.settings, path, asking=True)):
             parsed = written.parse(lines)
             for string in parsed.items:
                 reduction = system.reduce(string, max_steps)

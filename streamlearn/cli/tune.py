@@ -96,7 +96,7 @@ def tune(
 def _read(paths: Sequence[str], settings: Settings, refusals: diagnostics.Refusals) -> set[Phrase]:
     written, seen = kind_of(settings).notation(), set[Phrase]()
     for path in paths:
-        for lines, _ in read_texts(path, TextReader(written, settings)):
+        for lines, _ in read_texts(path, TextReader(written, settings, path)):
             parsed = written.parse(lines)
             refusals.report(source_name(path), parsed.refusals)
             seen.update(parsed.items)

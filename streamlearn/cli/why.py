@@ -19,6 +19,7 @@ from streamlearn.cli.render import write_json, write_lines
 from streamlearn.errors import InputError
 from streamlearn.learners.base import Hypothesis, Kind
 from streamlearn.learners.registry import kind_of, open_hypothesis
+from streamlearn.text.fields import typed
 from streamlearn.text.files import read_texts, source_name
 from streamlearn.text.notation import TextReader
 from streamlearn.wording import Facts, indented, quoted
@@ -70,7 +71,8 @@ def told(hypothesis: Hypothesis, facts: Facts, full: bool) -> list[str]:
 
 def _arguments(texts: tuple[str, ...], kind: Kind) -> list[Any]:
     written = kind.phrase_notation() if texts[1:] else kind.notation()
-    items = written.parse_all(written.receive(decoded(texts), 0, kind.settings.max_line))
+    lines = [text if texts[1:] else typed(text, kind.settings.field) for text in decoded(texts)]
+    items = written.parse_all(written.receive(lines, 0, kind.settings.max_line))
     if len(items) < len(texts):
         raise InputError("there is nothing to explain: the text is blank, or has no message")
     return items
@@ -79,7 +81,7 @@ def _arguments(texts: tuple[str, ...], kind: Kind) -> list[Any]:
 def _standard_input(kind: Kind) -> Iterator[list[Any]]:
     written, settings = kind.notation(), kind.settings
     (path,) = input_paths([])
-    for lines, _ in read_texts(path, TextReader(written, settings)):
+    for lines, _ in read_texts(path, TextReader(written, settings, asking=True)):
         parsed = written.parse(lines)
         yield from ([item] for item in parsed.items)
         for line, cause, offset in parsed.refusals:

@@ -80,7 +80,7 @@ def file_batches(
     def read() -> Iterator[Batch]:
         for path in paths:
             if not stop.event.is_set():
-                reader = TextReader(notation, settings)
+                reader = TextReader(notation, settings, path)
                 for lines, size in read_texts(path, reader, stop.descriptor):
                     yield Batch(source_name(path), lines, size)
 
@@ -95,7 +95,7 @@ def followed_batches(path: str, pipeline: Pipeline, stop: Stop) -> AsyncIterator
     if not can_follow(path):
         return file_batches([path], notation, settings, stop)
     entry = pipeline.recorder.followed.get(source_key(path))
-    pieces = Tail(path, entry, lambda: TextReader(notation, settings)).follow(stop.descriptor)
+    pieces = Tail(path, entry, lambda: TextReader(notation, settings, path)).follow(stop.descriptor)
     return _on_a_thread(Batch(piece.name, piece.lines, piece.size, piece) for piece in pieces)
 
 

@@ -1,22 +1,21 @@
 """How the input of a learner is written, and the one way from bytes to its items.
 
-    bytes --LineSplitter--> lines --Framer--> texts --parse--> items
+    bytes --LineSplitter--> lines --Framers--> texts --parse--> items
 
 An item is a sentence or a tree. A text is what stands for one item: a line, or a block of lines.
-Clients send texts, so a client needs only the framer and the daemon does the parsing.
+Clients send texts, so a client needs only the framers and the daemon does the parsing. Before
+the notation's own framer come those of --field and --prose.
 """
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from streamlearn.errors import InputError
 from streamlearn.settings import Settings
+from streamlearn.text.fields import picked
 from streamlearn.text.lines import Lines, LineSplitter, Refusal, clean
 from streamlearn.text.message import picking
 from streamlearn.text.tokens import tokenizer
-
-_CONLLU_ROW = re.compile(r"(1|1-\d+|0\.1)(\t[^\t]+){5}\t(\d+|_)(\t[^\t]+){3}\s*")
 
 
 class BlockError(InputError):
@@ -51,23 +50,6 @@ class OnePerLine(Framer):
         return lines
 
 
-class Sentences(OnePerLine):
-    """Refuses a whole input that opens as CoNLL-U: each of its rows would pass for a sentence."""
-
-    _opening = True
-
-    def feed(self, lines: Lines, last: bool) -> Lines:
-        if self._opening:
-            first = next((text for text in lines.texts if text.strip() and text[0] != "#"), None)
-            self._opening = first is None
-            if first and _CONLLU_ROW.fullmatch(first):
-                raise InputError(
-                    "this is CoNLL-U, not one sentence a line; trees need a state of their own,"
-                    " made with --trees"
-                )
-        return lines
-
-
 class Parsed(NamedTuple):
     """Items, with the text and the line that each came from."""
 
@@ -82,6 +64,7 @@ class Notation(NamedTuple):
     framer: Callable[[], Framer] = OnePerLine
     one_line: bool = True  # whether a text with a line break is a mistake
     shown: Callable[[str], dict[str, str]] = lambda text: {"sentence": text.strip()}  # in results
+    takes_any_line: bool = False  # so that input of another form has to be told by its look
 
     def parse(self, lines: Lines) -> Parsed:
         try:
@@ -130,16 +113,44 @@ class Notation(NamedTuple):
 
 
 def sentence_notation(settings: Settings) -> Notation:
-    return Notation(picking(tokenizer(settings), settings), Sentences)
+    written = Notation(picking(tokenizer(settings), settings), takes_any_line=True)
+    if not settings.field or settings.tokens == "log":
+        return written
+    return written._replace(shown=lambda line: written.shown(picked(line, settings.field) or line))
+
+
+def _framers_before(
+    notation: Notation, settings: Settings, source: str, asking: bool
+) -> Iterator[Framer]:
+    if settings.field:
+        from streamlearn.text.records import Records, WholeLines
+    if settings.field and not settings.plain:
+        yield Records(settings, source)
+    if notation.takes_any_line and not settings.plain:
+        from streamlearn.text.mistaken import Opening
+
+        yield Opening(settings, source, learning=not asking)
+    if settings.prose:
+        from streamlearn.text.prose import Prose
+
+        yield Prose(settings)
+    if settings.field and (settings.plain or (asking and settings.tokens != "log")):
+        yield WholeLines(settings)
 
 
 class TextReader:
-    """The texts of one source, from its chunks of bytes."""
+    """The texts of one source, from its chunks of bytes.
 
-    def __init__(self, notation: Notation, settings: Settings) -> None:
+    `source` is the name of a file, which may say that it is a table. If the texts are only for
+    `asking` about, a plain line does where the state was made with --field.
+    """
+
+    def __init__(
+        self, notation: Notation, settings: Settings, source: str = "", asking: bool = False
+    ) -> None:
         self._splitter = LineSplitter(settings.encoding, settings.max_line)
-        self._framer = notation.framer()
         self._plain_line_ends = b"\n".decode(settings.encoding, "replace") == "\n"
+        self._framers = [*_framers_before(notation, settings, source, asking), notation.framer()]
 
     @property
     def line(self) -> int:
@@ -148,20 +159,22 @@ class TextReader:
     @property
     def holding(self) -> bool:
         """Whether it has whole lines that it has not yet given out."""
-        return self._framer.unfinished
+        return any(framer.unfinished for framer in self._framers)
 
     @property
     def can_begin_anywhere(self) -> bool:
         """Whether a new reader could take up this input at any text, after a line feed's byte."""
-        return self._plain_line_ends and not self._framer.has_header
+        return self._plain_line_ends and not any(framer.has_header for framer in self._framers)
 
     def pause(self) -> Lines:
-        return self._framer.pause()
+        return self._framers[-1].pause()
 
     def feed(self, chunk: bytes) -> Lines:
         """The texts that this chunk completes. An empty chunk is the proper end of the input."""
         lines = self._splitter.feed(chunk) if chunk else self._splitter.finish()
-        return self._framer.feed(lines, last=not chunk)
+        for framer in self._framers:
+            lines = framer.feed(lines, last=not chunk)
+        return lines
 
     def cut_off(self, why: str) -> Lines:
         """The input broke off: what it left unfinished is refused."""
