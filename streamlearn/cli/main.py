@@ -1,5 +1,7 @@
 """The `streamlearn` command. A command's module is imported only when it runs."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -59,6 +61,10 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         """Turn what a user can cause into a message and an exit status."""
         _fill_standard_streams()
+        # Commands make many tuples and few cycles. By default Python looks for those after every
+        # 700 new objects, and through all objects at exit.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         try:
             try:
                 return super().invoke(ctx)

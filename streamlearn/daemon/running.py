@@ -102,8 +102,6 @@ def run(
     spare_address_space()
     # The learner's thread takes the GIL back after each slice, and the default makes it wait 5 ms.
     sys.setswitchinterval(0.001)
-    # A slice makes thousands of tuples and no cycles, and the default collects after every 700.
-    gc.freeze()
-    gc.set_threshold(50_000)
+    gc.freeze()  # what a restart has loaded need not be searched for cycles again
     asyncio.run(main())
     return next(iter(caught), None)

@@ -6,6 +6,7 @@ import re
 _BEYOND_JSON = "\x7f-\x9f\u2028-\u202e\u2066-\u2069"
 _UNSAFE = re.compile(f"[\x00-\x1f{_BEYOND_JSON}\ud800-\udfff]")
 _UNSAFE_IN_JSON = re.compile(f"[{_BEYOND_JSON}]")
+_PLAIN = bytes(range(0x7F))  # far quicker to drop than to search
 
 
 def escape(text: str) -> str:
@@ -18,5 +19,7 @@ def escape(text: str) -> str:
 def escape_json(json: bytes) -> bytes:
     """The same JSON, with the control characters that JSON allows raw escaped too."""
     if json.isascii() and b"\x7f" not in json:
+        return json
+    if not _UNSAFE_IN_JSON.search(json.translate(None, _PLAIN).decode()):
         return json
     return _UNSAFE_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", json.decode()).encode()

@@ -2,6 +2,7 @@
 
 import cython
 
+from streamlearn.compiled.sentence_set import shared_ends
 from streamlearn.compiled.vector import Vector
 
 from .graph import Graph
@@ -44,3 +45,16 @@ def top_of_each_sentence(graph: Graph, most: cython.int) -> list[int]:
             taken.data[graph.edge(best).right_sentence] = True
             edges.append(best)
     return edges
+
+
+@cython.cfunc
+def cores_of(graph: Graph, index: cython.int) -> tuple[bytes, bytes]:
+    """The two phrases of an edge without the tokens that they share at their ends, as a key."""
+    edge, substrings = graph.edge(index), graph.substrings
+    one, length = substrings.tokens(edge.left), substrings.at(edge.left).length
+    other, size = substrings.tokens(edge.right), substrings.at(edge.right).length
+    ends, width = shared_ends(one, length, other, size), cython.sizeof(cython.int)
+    return (
+        cython.cast(cython.p_char, one)[width * ends.before : width * (length - ends.after)],
+        cython.cast(cython.p_char, other)[width * ends.before : width * (size - ends.after)],
+    )

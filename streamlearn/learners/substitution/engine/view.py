@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 
 import cython
 
-from streamlearn.compiled.sentence_set import shared_ends
 from streamlearn.compiled.vector import IntBuffer, Vector
 from streamlearn.compiled.vocabulary import UNKNOWN, Vocabulary
 from streamlearn.grammar.table import Phrase, RuleTable
@@ -19,7 +18,7 @@ from streamlearn.learners.substitution.evidence import Derivation, Substitution
 from .chart import YES
 from .graph import Edge, Graph
 from .loop import Loop
-from .merges import top_of_each_sentence, top_three
+from .merges import cores_of, top_of_each_sentence, top_three
 from .needed_rules import mark_needed
 from .rules import Rule
 
@@ -172,18 +171,10 @@ class GraphView:
     @cython.cfunc
     def merges_to_show(self, first: cython.int, stop: cython.int) -> tuple[Merge, ...]:
         """The largest three of some merges, less any that only adds context to another."""
-        merges: dict[object, Merge] = {}
-        substrings = self.graph.substrings
+        merges: dict[tuple[bytes, bytes], Merge] = {}
         for index in top_three(self.graph, first, stop):
-            merge, edge = self.merge(index), self.edge(index)
-            left, right = merge.left, merge.right
-            one, other = substrings.tokens(edge.left), substrings.tokens(edge.right)
-            ends = shared_ends(one, len(left), other, len(right))
-            core = (
-                left[ends.before : len(left) - ends.after],
-                right[ends.before : len(right) - ends.after],
-            )
-            merges.setdefault(core, merge)
+            if (cores := cores_of(self.graph, index)) not in merges:
+                merges[cores] = self.merge(index)
         return tuple(merges.values())
 
     def derivation(self, phrase: Sequence[str], symbol: int | None = None) -> Derivation | None:
@@ -256,7 +247,7 @@ class GraphView:
     def merge(self, index: cython.int) -> Merge:
         edge = self.edge(index)
         left, right = self.phrase(edge.left), self.phrase(edge.right)
-        return Merge(left, right, edge.left_size, edge.right_size)
+        return tuple.__new__(Merge, (left, right, edge.left_size, edge.right_size))  # the quickest
 
     @cython.cfunc
     def substitution(self, edge: Edge) -> Substitution:
