@@ -169,13 +169,16 @@ class Rules:
         for index in range(self.proposed):
             rule = self.proposals + index
             rule.guess = self.pairs.guess(rule.left, rule.right)
+            touched ^= self.symbol(rule.left).first_pair ^ self.symbol(rule.right).size
         for index in range(self.proposed):
             rule = self.proposals + index
-            touched ^= self.pair(rule.guess).rule ^ self.symbol(rule.left).size
-            rule.guess = self.rules.guess(rule.head, rule.guess)
+            first = self.symbol(rule.left).first_pair
+            touched ^= self.pair(rule.guess).rule
+            rule.guess = first if self.pair(first).child[1] == rule.right else rule.guess
         for index in range(self.proposed):
             rule = self.proposals + index
-            touched ^= self.rule(rule.guess).head ^ self.symbol(rule.right).size
+            touched ^= self.rule(self.rules.guess(rule.head, rule.guess)).head
+            touched ^= self.symbol(self.rule(self.pair(rule.guess).rule).head).size
         self.touched = touched
         for index in range(self.proposed):
             rule = self.proposals + index
@@ -271,23 +274,27 @@ class Rules:
         self.symbol(gone).size = 0
         for side in range(2):
             while pair := self.of_child(self.symbol(gone).pair + side, side):
-                self.rename(self.of_pair(cython.address(self.pair(pair).rule)), kept, gone)
+                left, right = self.pair(pair).child[0], self.pair(pair).child[1]
+                rule = self.of_pair(cython.address(self.pair(pair).rule))
+                head = self.rule(rule).head
+                self.propose(
+                    kept if head == gone else head,
+                    kept if left == gone else left,
+                    kept if right == gone else right,
+                    self.rule(rule).witness,
+                )
+                self.strike_out(rule)
+        self.flush()
         while rule := self.of_head(cython.address(self.symbol(gone).rule)):
-            self.rename(rule, kept, gone)
+            # Adding first keeps a pair of two current classes from ever being struck out.
+            self.add(kept, self.child(rule, 0), self.child(rule, 1), self.rule(rule).witness)
+            self.strike_out(rule)
         return kept
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def rename(self, rule: cython.int, kept: cython.int, gone: cython.int) -> Done:
-        head, left, right = self.rule(rule).head, self.child(rule, 0), self.child(rule, 1)
-        # Adding first keeps a pair of two current classes from ever being struck out.
-        self.add(
-            kept if head == gone else head,
-            kept if left == gone else left,
-            kept if right == gone else right,
-            self.rule(rule).witness,
-        )
+    def strike_out(self, rule: cython.int) -> Done:
         self.count(rule, -1)
         self.rule(rule).head = 0
 
