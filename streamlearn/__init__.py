@@ -12,11 +12,16 @@ __all__ = ["Learner"]
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from streamlearn.learners.library import Learner
+    from streamlearn.library import PublicLearner
+
+    load, open = PublicLearner.load, PublicLearner.open
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in LEARNERS:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 
+        if name in ("load", "open"):
+            return getattr(import_module(f"{__name__}.library").PublicLearner, name)
+        if name not in LEARNERS:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(import_module(f"{__name__}.{LEARNERS[name]}"), name)

@@ -10,7 +10,9 @@ import copy
 import os
 import pickle
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -18,8 +20,11 @@ import msgpack
 
 import streamlearn
 from streamlearn.errors import InputError, StreamlearnError
-from streamlearn.settings import Settings
+from streamlearn.settings import ABOUT, DEFAULTS, Settings
 from streamlearn.store.atomic import replacing
+from streamlearn.text.fields import typed
+from streamlearn.text.lines import Lines
+from streamlearn.text.mistaken import Opening
 from streamlearn.text.notation import Notation
 
 if TYPE_CHECKING:
@@ -79,6 +84,23 @@ class PublicLearner(ABC):
         return cls._narrowed(getattr(streamlearn, name), path).from_data(data, **functions)
 
     @classmethod
+    def open(cls, state: Place, version: int | None = None, **functions: Any) -> Self:
+        """The learner of a state, by default at its last version. The state does not change."""
+        from streamlearn.store.state import State
+
+        if not (version is None or (type(version) is int and version >= 0)):
+            raise StreamlearnError(f"a version is a whole number, not {version!r}")
+        opened = State(_path(state))
+        name, classes = (
+            opened.settings.learner,
+            map(partial(getattr, streamlearn), streamlearn.LEARNERS),
+        )
+        if not (found := next((one for one in classes if name in one.opens), None)):
+            raise StreamlearnError(f"the {name} learner has no Python class")
+        chosen = cls._narrowed(found, state)
+        return chosen.from_state(opened, opened.chosen_version(version), **functions)
+
+    @classmethod
     def _narrowed(cls, found: type[Any], path: Place) -> type[Self]:
         if issubclass(cls, found):
             return cls
@@ -125,6 +147,29 @@ def _path(path: Place) -> Path:
     return Path(path).expanduser()
 
 
+def checked_settings(given: Mapping[str, Any]) -> Settings:
+    """Settings from the keyword arguments of a learner."""
+    checked = {}
+    for name, value in given.items():
+        if name not in ABOUT:
+            raise StreamlearnError(f"there is no setting {name!r}")
+        wanted, about = type(getattr(DEFAULTS, name)), ABOUT[name]
+        if wanted is tuple and isinstance(value, str | list):
+            value = (value,) if isinstance(value, str) else tuple(value)
+        if wanted is int and hasattr(value, "__index__"):  # NumPy's integers are no ints
+            value = value.__index__()
+        if type(value) is not wanted and (type(value), wanted) != (int, float):
+            raise StreamlearnError(f"{name} must be of type {wanted.__name__}, not {value!r:.60}")
+        if wanted is tuple and not all(isinstance(one, str) for one in value):
+            raise StreamlearnError(f"{name} must hold strings, not {value!r:.60}")
+        if about.choices and value not in (*about.choices, getattr(DEFAULTS, name)):
+            raise StreamlearnError(f"{name} must be one of {about.choices}, not {value!r}")
+        if wanted in (int, float) and value < about.least:
+            raise StreamlearnError(f"{name} must be at least {about.least}, not {value}")
+        checked[name] = value
+    return Settings(**checked)
+
+
 class Inputs:
     """Turns what a caller passes into a learner's items. A string is read as the command reads it.
 
@@ -136,23 +181,43 @@ class Inputs:
         self, notation: Notation, settings: Settings, ready: Callable[[Any], Any] | None = None
     ) -> None:
         self._notation, self._limit, self._ready = notation, settings.max_line, ready or tokens
+        self._field = settings.field if notation.takes_any_line else ""
+        looked_at = notation.takes_any_line and not settings.plain
+        self._opening = Opening(settings, "", learning=True) if looked_at else None
 
     def one(self, given: Any) -> Any:
         if not isinstance(given, str):
             return self._ready(given)
-        items = self._notation.parse_all(self._notation.receive([given], 0, self._limit))
-        if not items:
+        if not (items := self._read([given])):
             raise InputError("the text is blank")
         return items[0]
 
     def many(self, given: Any) -> list[Any]:
         """An item for each, so that results line up with what was given."""
         given = several(given)
-        if set(map(type, given)) == {str}:
-            items = self._notation.parse_all(self._notation.receive(given, 0, self._limit))
-            if len(items) == len(given):
-                return items
+        types = set(map(type, given))
+        if types == {str} and len(items := self._read(given)) == len(given):
+            return items
+        if self._ready is tokens and types <= {tuple, list} and _all_tokens(given):
+            return given if types == {tuple} else list(map(tuple, given))
         return list(map(self.one, given))
+
+    def to_learn(self, given: Any) -> list[Any]:
+        """As the command takes a file: blank lines are left out, and another form is refused."""
+        given = several(given)
+        if set(map(type, given)) != {str}:
+            return self.many(given)
+        if self._opening:
+            self._opening.feed(Lines((), given, []), last=False)
+        return self._read(given)
+
+    def _read(self, texts: list[str]) -> list[Any]:
+        texts = [typed(text, self._field) for text in texts] if self._field else texts
+        return self._notation.parse_all(self._notation.receive(texts, 0, self._limit))
+
+
+def _all_tokens(sentences: list[Any]) -> bool:
+    return set(map(type, chain.from_iterable(sentences))) <= {str}
 
 
 def several(given: Any) -> list[Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from streamlearn.grammar.table import Phrase
@@ -42,6 +42,24 @@ class Grammar:
     """
 
     nonterminals: tuple[Nonterminal, ...] = ()
+    # How it is printed.
+    title: str = field(default="", compare=False)
+    separator: str = field(default=" ", compare=False)
+
+    def __str__(self) -> str:
+        from streamlearn.grammar.export import plain
+
+        return "\n".join(plain.shown(self, self.title, self.separator))
+
+    def __repr__(self) -> str:
+        from streamlearn.grammar.export import plain
+
+        return f"<Grammar: {plain.size(self)}>"
+
+    def _repr_svg_(self) -> str:
+        from streamlearn.grammar.export import svg
+
+        return svg.draw(self)
 
     @property
     def rule_count(self) -> int:

@@ -245,9 +245,7 @@ class Hypothesis(ABC):
     def show(self, raw: bool = False) -> list[str]:
         from streamlearn.grammar.export import plain
 
-        grammar = self.grammar(raw)
-        heading = f"# {self.title}: {plain.size(grammar)}"
-        return [heading, *plain.write(grammar, self.separator)]
+        return plain.shown(self.grammar(raw), self.title, self.separator)
 
     def describe(self, raw: bool = False) -> Facts:
         """What `show` says, as JSON."""

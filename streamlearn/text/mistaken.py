@@ -6,6 +6,7 @@ have another form, the input is refused with the flag that reads it.
 
 import re
 from collections.abc import Callable
+from itertools import islice
 
 from streamlearn.errors import InputError
 from streamlearn.settings import Settings
@@ -31,11 +32,15 @@ class Opening(OnePerLine):
 
     def feed(self, lines: Lines, last: bool) -> Lines:
         if len(self._lines) < OPENING:
-            self._check(lines)
+            try:
+                self._check(lines)
+            except InputError:
+                self._lines = []  # they were not taken, and a program may go on with others
+                raise
         return lines
 
     def _check(self, lines: Lines) -> None:
-        self._lines += [line for line in lines.texts[: 50 * OPENING] if line.strip()][:OPENING]
+        self._lines += islice(filter(str.strip, lines.texts), OPENING)
         first = next((line for line in self._lines if line[0] != "#"), "")
         if _CONLLU_ROW.fullmatch(first):
             raise InputError(

@@ -3,9 +3,9 @@
 import nltk
 
 from streamlearn.analysis.near_misses import near_misses
-from streamlearn.learners.library import Learner
 from tests.harness import run
 from tests.languages import lines, requests
+from tests.learners.sentences.cores import Learner
 
 STREAM = requests(400, names=30)
 PROBES = [*requests(100, seed=1, names=30), *near_misses(STREAM, 100, 0, STREAM.__contains__)]

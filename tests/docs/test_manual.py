@@ -33,7 +33,8 @@ def test_the_daemon(tmp_path):
         follow(rest, tmp_path)
 
 
-def test_the_library():
+def test_the_library(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     failed, attempted = doctest.testfile(str(ROOT / "docs/library.md"), False, encoding="utf-8")
     assert attempted and not failed
 

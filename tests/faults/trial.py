@@ -4,8 +4,8 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from streamlearn.learners.library import Learner
 from streamlearn.store.state import State
+from tests.learners.sentences.cores import Learner
 
 
 @dataclass

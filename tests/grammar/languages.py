@@ -4,7 +4,7 @@ import itertools
 import random
 
 from streamlearn.grammar.cfg import token_of
-from streamlearn.learners.library import Learner
+from tests.learners.sentences.cores import Learner
 
 
 def learned(stream, k=0, l=0, **more):

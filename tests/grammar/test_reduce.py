@@ -5,7 +5,6 @@ import pytest
 from streamlearn.grammar.export import plain
 from streamlearn.grammar.reduce import reduced
 from streamlearn.grammar.table import MARKS
-from streamlearn.learners.library import Learner
 from streamlearn.settings import Settings
 from streamlearn.text.tokens import tokenizer
 from tests.grammar.languages import (
@@ -17,6 +16,7 @@ from tests.grammar.languages import (
     palindromes,
     strings,
 )
+from tests.learners.sentences.cores import Learner
 from tests.learners.substitution.paper import TABLE_1
 from tests.learners.substitution.streams import random_stream
 

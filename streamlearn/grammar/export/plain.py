@@ -27,6 +27,14 @@ def size(grammar: Grammar) -> str:
     return f"{nonterminals}, {counted(grammar.rule_count, 'rule')}"
 
 
+def shown(grammar: Grammar, title: str, separator: str) -> list[str]:
+    """The rules under their heading."""
+    return [
+        f"# {title}: {size(grammar)}" if title else f"# {size(grammar)}",
+        *write(grammar, separator),
+    ]
+
+
 def write(grammar: Grammar, separator: str = " ") -> Iterator[str]:
     spell = spellings(grammar).__getitem__
     for head, nonterminal in enumerate(grammar.nonterminals):

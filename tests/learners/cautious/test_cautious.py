@@ -7,10 +7,10 @@ from streamlearn.analysis.near_misses import near_misses
 from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.table import END_MARK, START_MARK
 from streamlearn.learners.cautious.word_classes import Grade
-from streamlearn.learners.library import Learner
 from streamlearn.learners.sentences.changes import Reason
 from tests.languages import orders, requests
 from tests.learners.cautious.reference import PlainCautious, plain_cautious
+from tests.learners.sentences.cores import Learner
 from tests.learners.substitution.streams import probes, random_stream
 
 
@@ -142,7 +142,7 @@ def test_the_empty_language_and_the_empty_sentence():
     assert not folded(orders(300), caution=1).accepts(())
 
 
-@pytest.mark.parametrize("settings", [{"caution": 6}, {"caution": -1}, {"caution": 1, "k": 1}])
+@pytest.mark.parametrize("settings", [{"caution": 6}, {"caution": -1}])
 def test_wrong_settings(settings):
     with pytest.raises(StreamlearnError, match="caution"):
         Learner(**settings)

@@ -6,12 +6,12 @@ from itertools import pairwise, product
 import pytest
 
 from streamlearn.grammar.prefixes import beginning
-from streamlearn.learners.library import Learner
 from streamlearn.learners.registry import open_hypothesis
 from streamlearn.learners.substitution import derivations
 from streamlearn.learners.substitution import sentence_index as sample
 from tests.analysis.states import learned
 from tests.languages import orders, requests
+from tests.learners.sentences.cores import Learner
 from tests.learners.substitution.streams import probes, random_stream
 from tests.reference import PlainGrammar, spans
 

@@ -1,6 +1,6 @@
 import pytest
 
-from streamlearn.learners.library import Learner
+from tests.learners.sentences.cores import Learner
 
 
 @pytest.mark.parametrize("name", ["scan", "babi", "snips", "cogs", "atis", "tanaka", "masc"])

@@ -5,8 +5,8 @@ import pytest
 from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.grammar.table import START_MARK
 from streamlearn.learners import library as module
-from streamlearn.learners.library import Learner
 from streamlearn.learners.sentences.changes import Merge, Reason
+from tests.learners.sentences.cores import Learner
 from tests.learners.substitution.streams import edited_stream, probes, random_stream
 from tests.reference import PlainGrammar, plain_sgl
 

@@ -3,9 +3,9 @@ from collections import Counter
 import pytest
 
 from streamlearn.analysis.near_misses import near_misses
-from streamlearn.learners.library import Learner
 from streamlearn.learners.sentences.overgeneralisation import measure
 from tests.languages import orders, palindromes
+from tests.learners.sentences.cores import Learner
 from tests.learners.substitution.streams import random_stream
 
 

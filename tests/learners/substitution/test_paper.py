@@ -4,8 +4,8 @@ from itertools import product
 
 import pytest
 
-from streamlearn.learners.library import Learner
 from tests.harness import run
+from tests.learners.sentences.cores import Learner
 from tests.learners.substitution.paper import TABLE_1, TABLE_2
 
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 
 import pytest
 
-from streamlearn.learners.library import Learner
 from streamlearn.learners.sentences.changes import Reason
+from tests.learners.sentences.cores import Learner
 from tests.reference import PlainGrammar
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from streamlearn.learners.library import Learner
+from tests.learners.sentences.cores import Learner
 from tests.learners.substitution.streams import probes, random_stream
 from tests.reference import PlainGrammar, spans
 
