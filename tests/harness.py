@@ -83,6 +83,12 @@ def until(condition, seconds=60):
     return result
 
 
+def files_with(folder, text):
+    """Those that hold it. Another process looks: closing a file would drop our SQLite locks."""
+    found = subprocess.run(["grep", "-rlaF", text, folder], capture_output=True, text=True)
+    return found.stdout.split()
+
+
 def read_to_end(socket):
     return b"".join(iter(lambda: socket.recv(1 << 16), b""))
 

@@ -1,6 +1,7 @@
 """`streamlearn forget`."""
 
 import os
+import sys
 
 import click
 
@@ -10,11 +11,12 @@ from streamlearn.cli.process import end_at_ctrl_c
 from streamlearn.cli.reach import running_daemon, settings_of
 from streamlearn.cli.render import write_log
 from streamlearn.errors import InputError, StreamlearnError
+from streamlearn.learners.registry import kind_of
 from streamlearn.settings import Settings
 from streamlearn.store.events import decode, encode
 from streamlearn.text.fields import typed
 from streamlearn.text.files import STDIN, read_texts, source_name
-from streamlearn.text.notation import Notation, TextReader
+from streamlearn.text.notation import TextReader
 from streamlearn.wording import Facts
 
 
@@ -23,13 +25,17 @@ from streamlearn.wording import Facts
 @click.option(
     "--file", metavar="FILE", help="Withdraw each line of this file; - is standard input."
 )
+@click.option("--erase", is_flag=True, help="Write the state again, so that no file holds them.")
 @json_option
 @click.argument("sentences", nargs=-1, metavar="[SENTENCE]...")
-def forget(given: Given, file: str | None, as_json: bool, sentences: tuple[str, ...]) -> None:
+def forget(
+    given: Given, file: str | None, erase: bool, as_json: bool, sentences: tuple[str, ...]
+) -> None:
     """Withdraw sentences that should never have been fed.
 
-    This makes one new version, with the language of a run that never had them. It is no erasure:
-    older versions stay, and so does the text. With no SENTENCE or --file it reads standard input.
+    This makes one new version, with the language of a run that never had them. Older versions
+    stay, and so does the text, unless you give --erase. With no SENTENCE or --file it reads
+    standard input, which keeps a secret out of the shell's history.
 
     \b
     Example:
@@ -44,33 +50,41 @@ def forget(given: Given, file: str | None, as_json: bool, sentences: tuple[str, 
     try:
         if client:
             with client:
-                event = client.forget(texts)
+                event = client.erase(texts) if erase else client.forget(texts)
         else:
-            event = _forget_here(given, texts)
+            event = _forget_here(given, texts, erase)
     except StreamlearnError as error:
         if any(map(os.path.isfile, sentences)):
             raise InputError(f"{error}; to withdraw a file's lines, give it as --file") from None
         raise
     write_log(encode([event]), as_json)
+    if erase and not event["purged"]:
+        sys.exit(2)
 
 
 def _read(path: str, settings: Settings) -> list[str]:
     texts = []
-    for lines, _ in read_texts(path, TextReader(Notation(str), settings, path, asking=True)):
+    reader = TextReader(kind_of(settings).notation(), settings, path, asking=True)
+    for lines, _ in read_texts(path, reader):
         for line, cause, _ in lines.refusals:
             raise InputError(f"{source_name(path)}:{line}: {cause}; nothing was withdrawn")
         texts += lines.texts
     return texts
 
 
-def _forget_here(given: Given, texts: list[str]) -> Facts:
-    from streamlearn.daemon.running import apply_once, opened
+def _forget_here(given: Given, texts: list[str], erase: bool) -> Facts:
+    from streamlearn.daemon import erasing
+    from streamlearn.daemon.running import apply_once, held, load
     from streamlearn.learners.base import withdraw
-    from streamlearn.learners.registry import kind_of
+    from streamlearn.store.journal import Step
 
-    settings = open_state(given).settings
-    written = kind_of(settings).notation()
-    items = written.parse_all(written.receive(texts, 0, settings.max_line))
-    with opened(given) as learner:
-        step = apply_once(learner, lambda model: withdraw(model, items))
+    kind = kind_of(open_state(given).settings)
+    written = kind.notation()
+    items = written.parse_all(written.receive(texts, 0, kind.settings.max_line))
+    with held(given) as state:
+        if erase:
+            facts = erasing.erase(kind_of(state.settings), state, items)
+            apply_once(load(state), lambda _: Step())  # which writes the other files again
+            return facts
+        step = apply_once(load(state), lambda model: withdraw(model, items))
     return decode(encode(step.events))[0]

@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from time import sleep
 
 import click
@@ -80,7 +80,7 @@ def _look(
     given: Given, state: State, place: LogPlace, follow: bool, name: str | None
 ) -> Iterator[list[Facts]]:
     """The events after the place: those stored, or all that a daemon makes while it runs."""
-    with open_state(given).journal() as journal, suppress(Disconnected, ProtocolError):
+    with closing(open_state(given).journal()) as journal, suppress(Disconnected, ProtocolError):
         if journal.about()[0] != state.id:
             raise StreamlearnError(f"{state.path} has been replaced by another state")
         if not place.find_in(journal):

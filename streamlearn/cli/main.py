@@ -35,6 +35,7 @@ COMMANDS = {
     "oracle": ("oracle", "Answer a tree learner's queries."),
     "answers": ("answers", "List the answers that a tree learner has had."),
     "correct": ("answers", "Change one of those answers."),
+    "backup": ("backup", "Copy a state, also while it is in use."),
     "status": ("status", "Say how far a learner has got."),
 }
 

@@ -54,9 +54,8 @@ def serve(given: Given, follow: bool, as_json: bool, files: tuple[str, ...]) -> 
         unblocked_diagnostics(),
     ):
         server = Server(state, listeners, paths, follow, partial(write_log, as_json=as_json))
-        learner = load(state)
-        run(learner, server, server.serve)
-        diagnostics.info("stopped", version=learner.model.version, sentences=learner.model.count)
+        run(load(state), server, server.serve)
+        diagnostics.info("stopped", version=server.head.version, sentences=server.head.sentences)
 
 
 def _may_read_stdin() -> bool:

@@ -88,6 +88,10 @@ class AsyncClient(asyncio.Protocol):
         """Withdraw sentences. Returns the event of the new version."""
         return dict(await self.call("forget", texts))
 
+    async def erase(self, texts: Sequence[str]) -> dict[str, Any]:
+        """Have the state written again as if these had never come."""
+        return dict(await self.call("forget", texts, True))
+
     async def status(self) -> dict[str, Any]:
         return dict(await self.call("status"))
 

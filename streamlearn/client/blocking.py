@@ -82,6 +82,10 @@ class Client:
         """Withdraw sentences. Returns the event of the new version."""
         return dict(self.call("forget", texts))
 
+    def erase(self, texts: Sequence[str]) -> dict[str, Any]:
+        """Have the state written again as if these had never come."""
+        return dict(self.call("forget", texts, True))
+
     def status(self) -> dict[str, Any]:
         return dict(self.call("status"))
 

@@ -120,6 +120,9 @@ class Service:
     def troubled(self, cause: str | None) -> None:
         """Commits have begun to fail for this reason; None when they work again."""
 
+    def rewritten(self) -> None:
+        """Input has been erased, and the pipeline has another model, which is at rest meanwhile."""
+
     def left(self, connection: Connection) -> None:
         """No more requests will come from it. A handler that waits for something must now end."""
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import aclosing
+from functools import partial
 from typing import Any, BinaryIO, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -14,7 +15,7 @@ from streamlearn.daemon.pipeline import Outcome, Pipeline
 from streamlearn.daemon.streams import Resend, Sending
 from streamlearn.daemon.subscribers import Changes, taken
 from streamlearn.diagnostics import Refusals
-from streamlearn.learners.base import Origin, withdraw
+from streamlearn.learners.base import Model, Origin, withdraw
 from streamlearn.protocol import Code, ProtocolError
 from streamlearn.store import snapshots
 from streamlearn.store.events import decode, encode
@@ -128,8 +129,15 @@ class CommonMethods(Service):
         outcome = await asyncio.wrap_future(self._pipeline.check(connection, self._lines(texts, 0)))
         return {"version": outcome.version, **_verdicts(outcome, range(len(texts)))}
 
-    async def forget(self, connection: Connection, texts: Any) -> dict[str, Any]:
+    async def forget(
+        self, connection: Connection, texts: Any, erase: Any = False
+    ) -> dict[str, Any]:
         lines, notation = self._lines(texts, 0), self._pipeline.notation
+        if type(erase) is not bool:
+            raise ProtocolError(Code.INVALID, "erase has to be true or false")
+        if erase:
+            items = partial(notation.parse_all, lines)
+            return await self._durable(lambda: self._pipeline.erase(connection, items))
         step = await self._durable(
             lambda: self._pipeline.apply(
                 connection, lambda model: withdraw(model, notation.parse_all(lines)), settled=True
@@ -218,16 +226,17 @@ class CommonMethods(Service):
             self._writing.discard(waiting)
 
     async def _fresh_snapshot(self, connection: Connection) -> int:
-        saver = self._pipeline.saver
-        assert saver
-        version, written = await asyncio.wrap_future(
-            self._pipeline.ask(connection, lambda model: (model.version, saver.snapshot_now()))
-        )
+        def write(model: Model) -> tuple[int, Future[None] | None]:
+            assert self._pipeline.saver
+            return model.version, self._pipeline.saver.snapshot_now()
+
+        version, written = await asyncio.wrap_future(self._pipeline.ask(connection, write))
         if written and not written.done():
             await self._durable(lambda: written)
         return int(version)
 
     async def _publish(self, connection: Connection, since: int, stay: bool) -> None:
+        erased = self._changes.erased
         async with aclosing(self._changes.follow(since, stay)) as runs:
             async for lines in runs:
                 connection.notify("events", decode(lines))
@@ -235,7 +244,9 @@ class CommonMethods(Service):
                     await taken(connection.peer.drain(), connection.name)
                 if connection.peer.gone:
                     return
-        if not stay:
+        if erased != self._changes.erased:
+            connection.peer.stop()  # the versions that it knows are gone
+        elif not stay:
             self._subscribers.discard(connection)
             connection.notify("end")
 

@@ -1,6 +1,7 @@
 """The RPC methods of a daemon whose learner asks an oracle. docs/trees.md describes them."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary, WeakSet
 
@@ -17,7 +18,8 @@ LONGEST_NAME = 200
 
 class OracleMethods(Service):
     def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
-        self._dialogue = Dialogue(pipeline, settings, rest_at_pauses=True)
+        self._new_dialogue = partial(Dialogue, pipeline, settings, rest_at_pauses=True)
+        self._dialogue, self._stopping = self._new_dialogue(), False
         self._oracles = WeakKeyDictionary[Connection, Oracle]()
         self._gone = WeakSet[Connection]()  # a request may start after its connection has ended
 
@@ -29,7 +31,18 @@ class OracleMethods(Service):
         if oracle := self._oracles.get(connection):
             self._dialogue.leave(oracle)
 
+    def rewritten(self) -> None:
+        """The numbers of queries have lost their meaning, so oracles have to connect again."""
+        for connection in self._oracles:
+            self._gone.add(connection)
+            connection.peer.stop()
+        self._oracles.clear()
+        self._dialogue.close()
+        if not self._stopping:
+            self._dialogue = self._new_dialogue()
+
     def stopping(self) -> None:
+        self._stopping = True
         self._dialogue.close()
 
     def status(self) -> dict[str, Any]:

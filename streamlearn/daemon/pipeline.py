@@ -135,6 +135,10 @@ class Pipeline:
 
         return self._submit(lane, self._once(act), Need.LEVEL if settled else Need.ROOM)
 
+    def erase(self, lane: Hashable, items: Callable[[], Sequence[Any]]) -> Future[Facts]:
+        """Write the state again without `items()`, and go on with the model of that."""
+        return self._submit(lane, self._once(lambda _: self._erase(items())), Need.LEVEL)
+
     def ask(self, lane: Hashable, question: Callable[[Any], T]) -> Future[T]:
         """Call `question` with the model, which it must not change."""
         return self._submit(lane, self._once(question), Need.NOTHING)
@@ -219,6 +223,24 @@ class Pipeline:
     def _once(self, call: Callable[[Model], T]) -> Generator[None, None, T]:
         yield from ()
         return call(self.model)
+
+    def _erase(self, items: Sequence[Any]) -> Facts:
+        from streamlearn.daemon.erasing import erase
+
+        assert self.state and self.saver
+        self.saver.close()
+        self.recorder.close_journal()
+        try:
+            facts = erase(self.kind, self.state, items)
+            try:
+                self.model = self.kind.model(self.state)
+            except StreamlearnError as error:  # the old model must not go on
+                raise JournalError(str(error)) from error
+        finally:
+            self.recorder.open_journal()
+            self.saver, self._items = Saver(self.state, self.model, self.recorder), self.head.items
+        self._observer.rewritten()
+        return facts
 
     def _slices(self, lines: Lines, learning: bool) -> Iterator[tuple[Parsed, int | None]]:
         """A batch in slices, each with the number of the next one's first text.

@@ -9,12 +9,22 @@ from collections.abc import Callable
 from typing import Any
 
 from streamlearn import diagnostics
-from streamlearn.store.changelog import ChangeLog
-from streamlearn.store.journal import FOLLOWED, Head, Journal, JournalError, Page, Step, Stream
+from streamlearn.store.derived import DerivedFiles
+from streamlearn.store.journal import (
+    FOLLOWED,
+    Displaced,
+    Head,
+    Journal,
+    JournalError,
+    Page,
+    Step,
+    Stream,
+)
 from streamlearn.store.state import State
 from streamlearn.wording import Facts
 
 RETRY = 0.5  # seconds
+WATCH = 1.0  # seconds between looks at whether an idle state is still there
 
 Work = Step | Callable[[], object]
 
@@ -33,6 +43,9 @@ class Observer:
     def signalled(self, number: int) -> None:
         """A signal asks the process to stop. This comes on the event loop."""
 
+    def rewritten(self) -> None:
+        """The journal has another history, and the pipeline another model. The learner waits."""
+
     def failed(self, error: BaseException) -> None:
         """The pipeline has stopped for good. This may come on the learner's thread."""
 
@@ -46,16 +59,13 @@ class Recorder:
         fail: Callable[[BaseException], None],
     ) -> None:
         self._observer, self._changed, self._fail = observer, changed, fail
-        self._journal = self._log = None
+        self._state = state
+        self._journal: Journal | None = None
+        self._derived: DerivedFiles | None = None
         self.head = Head(0, 0, 0, {})
         self.streams: dict[str, Stream] = {}  # as at the start; then the learner's thread has them
         self.followed: dict[Any, Facts] = {}
-        if state:
-            self._journal = Journal(state.journal_path, writer=True)
-            self.head, self.streams = self._journal.head(), self._journal.streams()
-            self.followed = dict(self._journal.entries(FOLLOWED))
-            size, keep = state.settings.log_size, state.settings.keep_logs
-            self._log = ChangeLog(state.changes, self._journal, size, keep)
+        self.open_journal()
         self.trouble: str | None = None
         self.backlog = 0  # pieces of work not yet done; guarded by `changed`
         self._queue: list[Work] = []
@@ -64,6 +74,22 @@ class Recorder:
         self._impatient = threading.Event()
         self._thread = threading.Thread(target=self._run, name="recorder", daemon=True)
         self._thread.start()
+
+    def open_journal(self) -> None:
+        """This and `close_journal` are for when there is no backlog."""
+        if self._state:
+            self._state.check_place()
+            self._journal = journal = Journal(self._state.journal_path, writer=True)
+            self.head, self.followed = journal.head(), dict(journal.entries(FOLLOWED))
+            self.streams.update(journal.streams())
+            self._derived = DerivedFiles(self._state, journal)
+
+    def close_journal(self) -> None:
+        if self._derived:
+            self._derived.close()
+        if self._journal:
+            self._journal.close()
+        self._derived = self._journal = None
 
     def put(self, *work: Work) -> None:
         """Queue steps, and functions to call once all before them is durable."""
@@ -81,19 +107,20 @@ class Recorder:
         self.give_up()
         self._wanted.set()
         self._thread.join()
-        if self._journal and self._log:
-            self._log.close()
-            self._journal.close()
+        self.close_journal()
 
     def _run(self) -> None:
         try:
             while self._queue or not self._closing:
-                self._wanted.wait()
+                if not self._wanted.wait(WATCH):
+                    self._check_place()
+                    continue
                 with self._changed:
                     work, self._queue = self._queue, []
                     if not self._closing:
                         self._wanted.clear()
                 self._record([step for step in work if isinstance(step, Step)])
+                self._check_place()
                 for then in work:
                     if not isinstance(then, Step):
                         then()
@@ -110,9 +137,9 @@ class Recorder:
         page = Page.of(list(step.events), head.version)
         if head == self.head and not (page or step.notes or step.entries or step.streams):
             return
-        if self._journal and self._log:
+        if self._journal and self._derived:
             page = self._append(self._journal, step, head, page)
-            self._log.append(page.lines if page else b"")
+            self._derived.committed(page)
         if moved := {key: value for (of, key), value in step.entries.items() if of == FOLLOWED}:
             self.followed = self.followed | moved  # a new one, as other threads read it
         self.head = head
@@ -121,7 +148,11 @@ class Recorder:
     def _append(self, journal: Journal, step: Step, head: Head, page: Page | None) -> Page | None:
         while True:
             try:
+                self._check_place()
                 page = journal.append(step, head, page)
+                self._check_place()  # a commit to a deleted file succeeds, and keeps nothing
+            except Displaced:
+                raise
             except JournalError as error:
                 if not self._observer.patient or self._impatient.is_set():
                     raise JournalError(
@@ -136,6 +167,10 @@ class Recorder:
                     diagnostics.info("the journal can be written again; learning goes on")
                     self._set_trouble(None)
                 return page
+
+    def _check_place(self) -> None:
+        if self._state:
+            self._state.check_place()
 
     def _set_trouble(self, cause: str | None) -> None:
         with self._changed:

@@ -74,6 +74,8 @@ def run(
     once, which is safe, as nothing has been promised that is not durable.
     """
     caught: dict[int, float] = {}  # with when
+    only = [learner]  # after an erasure, nothing here may keep the old model alive
+    del learner
 
     def on_signal(number: int, pipeline: Pipeline, stop: Stop) -> None:
         if caught:
@@ -88,7 +90,7 @@ def run(
 
     async def main() -> None:
         loop, stop = asyncio.get_running_loop(), Stop()
-        pipeline = Pipeline(*learner, observer)
+        pipeline = Pipeline(*only.pop(), observer)
         under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
         for number in [signal.SIGINT, signal.SIGTERM] + [signal.SIGHUP] * (not under_nohup):
             loop.add_signal_handler(number, on_signal, number, pipeline, stop)

@@ -16,6 +16,7 @@ from streamlearn.daemon.recorder import Recorder
 from streamlearn.daemon.schedule import Due
 from streamlearn.learners.base import Model
 from streamlearn.store import snapshots
+from streamlearn.store.journal import Displaced
 from streamlearn.store.state import State
 
 SHARE = 0.03  # of the running time
@@ -103,8 +104,11 @@ class Saver:
     def _write(self, fields: dict[str, Any], done: Future[None]) -> None:
         spent, state = _stopwatch(), self._state
         try:
+            state.check_place()
             snapshots.write(state.snapshots, fields, state.settings.keep_snapshots)
             self._retry_at = 0.0
+        except Displaced:
+            pass  # the recorder finds that too, and stops us
         except OSError as error:
             if not self._retry_at:
                 _warn("a snapshot", error)
@@ -117,6 +121,7 @@ class Saver:
     def checkpoint(self) -> None:
         started = monotonic()
         try:
+            self._state.check_place()
             self._model.checkpoint()
             self._checkpoint_stale = False
         except OSError as error:

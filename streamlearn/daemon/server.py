@@ -6,6 +6,7 @@ acknowledged; followers get the last changes, unless they have stalled.
 """
 
 import asyncio
+import gc
 import os
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -121,7 +122,22 @@ class Server(Observer):
         self._refusals.sum_up()
         self._changes.close()
 
-    # These three are called on other threads.
+    @property
+    def head(self) -> Head:
+        return self._pipeline.head
+
+    # These four are called on other threads.
+
+    def rewritten(self) -> None:
+        async def start_afresh() -> None:
+            self._changes.rewritten()
+            self._history = deque([(monotonic(), self.head)], RATE_WINDOW + 1)
+            for service in self._services:
+                service.rewritten()
+
+        asyncio.run_coroutine_threadsafe(start_afresh(), self._loop).result()
+        gc.unfreeze()  # the old model
+        gc.collect()
 
     def committed(self, head: Head, page: Page | None) -> None:
         if page:
@@ -138,10 +154,14 @@ class Server(Observer):
     async def _print(self) -> None:
         output = WriterThread("stdout")
         try:
-            async with aclosing(self._changes.follow()) as runs:
-                async for lines in runs:
-                    printed = asyncio.wrap_future(output.submit(partial(self._show, lines)))
-                    await taken(printed, "the reader of standard output")
+            while True:  # an erasure ends what is followed, and so does a stop
+                erasures = self._changes.erased
+                async with aclosing(self._changes.follow()) as runs:
+                    async for lines in runs:
+                        printed = asyncio.wrap_future(output.submit(partial(self._show, lines)))
+                        await taken(printed, "the reader of standard output")
+                if erasures == self._changes.erased:
+                    return
         except OSError as error:
             diagnostics.warning(f"cannot print changes: {error.strerror}; learning goes on")
 

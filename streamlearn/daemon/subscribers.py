@@ -23,12 +23,23 @@ class Changes:
     def __init__(self, state: State) -> None:
         self._journal = state.journal()
         self._reader = ThreadPoolExecutor(1, "journal")
-        self._version = self._journal.head().version
-        self._last = self._journal.page_before(self._version)
-        self._held: deque[Page] = deque()
-        self._held_bytes = 0
         self._grown = asyncio.Event()
         self._ended = False
+        self._begin()
+
+    def _begin(self) -> None:
+        self.erased = self._journal.erased()
+        self._version = self._journal.head().version
+        self._first = self._last = self._journal.page_before(self._version)
+        self._held: deque[Page] = deque()
+        self._held_bytes = 0
+
+    def rewritten(self) -> None:
+        """The pages are now those of another history, so each follower ends."""
+        if not self._ended:
+            self._reader.submit(self._begin).result()
+            self._grown.set()
+            self._grown.clear()
 
     def add(self, page: Page) -> None:
         self._last, self._version = page.id, page.version
@@ -49,21 +60,27 @@ class Changes:
         self._journal.close()
 
     async def follow(self, since: int | None = None, stay: bool = True) -> AsyncGenerator[bytes]:
-        """Runs of JSON Lines for the versions after `since`; with None, whatever is added.
+        """Runs of JSON Lines for the versions after `since`; with None, all that we have added.
 
         Unless it is to `stay`, it ends with what is stored now.
         """
-        loop, place, last_now = asyncio.get_running_loop(), self._last, self._last
+        loop, last_now, erased = asyncio.get_running_loop(), self._last, self.erased
+        place = self._first if since is None else last_now
         if since is not None and since < self._version:
             place = await loop.run_in_executor(self._reader, self._journal.page_before, since)
         while (place < self._last or not self._ended) if stay else place < last_now:
+            if self.erased != erased:
+                return
             if place >= self._last:
                 await self._grown.wait()
                 continue
             if self._held and self._held[0].id <= place + 1:
                 page = self._held[place + 1 - self._held[0].id]
+            elif read := await loop.run_in_executor(self._reader, self._read, place, erased):
+                page = read
             else:
-                page = await loop.run_in_executor(self._reader, self._read, place)
+                await asyncio.sleep(0.01)  # `rewritten` is about to be called
+                continue
             place, start = page.id, 0
             lines = page.heard if since is None else page.after(since)
             while start < len(lines):
@@ -72,8 +89,9 @@ class Changes:
                 start = stop
                 await asyncio.sleep(0)
 
-    def _read(self, after: int) -> Page:
-        return next(self._journal.pages(after))
+    def _read(self, after: int, erased: int) -> Page | None:
+        page = next(self._journal.pages(after), None)
+        return page if self._journal.erased() == erased else None
 
 
 async def taken(delivery: Awaitable[None], who: str) -> None:

@@ -143,7 +143,12 @@ class Dialogue:
         await self._apply(partial(self._rest, None))
 
     def _apply(self, action: Any) -> asyncio.Future[Step]:
-        return asyncio.wrap_future(self._pipeline.apply(self, action))
+        def act(model: Model) -> Any:
+            if model is not self._model:
+                raise InputError("the state has been written again since; connect once more")
+            return action(model)
+
+        return asyncio.wrap_future(self._pipeline.apply(self, act))
 
     async def _progress(self, stored: asyncio.Future[Step]) -> Facts:
         await stored

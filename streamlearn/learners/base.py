@@ -104,6 +104,21 @@ class Kind(ABC):
     def hypothesis(self, state: State, version: int) -> Hypothesis:
         """A version that exists. This works while a daemon holds the state, and in any format."""
 
+    def item(self, stored: Any) -> Any:
+        """An item as the notation gives it, from what the journal has."""
+        return stored
+
+    def replay(self, old: State, without: Sequence[Any], model: Model) -> Iterator[Step]:
+        """The steps of a journal that has the history of `old`, less some items, for `--erase`.
+
+        `model` is that of the new state. Each step is stored before the next is asked for, with
+        the model's head unless it has its own. Raises InputError if an item was never fed.
+        """
+        from streamlearn.learners.replay import replay
+
+        with old.journal() as journal:
+            yield from replay(journal, self.item, without, model)
+
     def upgrade(self, state: State) -> Step:
         """What to store as a state of an older format is changed to the present one."""
         return Step()

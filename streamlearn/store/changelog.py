@@ -1,7 +1,7 @@
 """changes.jsonl: a copy of the journal's log for `tail -F` and jq, rotated by size.
 
 It is written after each commit and never synced. After a crash or a failed write it is cut back to
-its last whole line and carried on from the journal, so it has each version once, in order.
+its last whole line and carried on from the journal, so it has each event once, in order.
 """
 
 import os
@@ -42,10 +42,14 @@ class ChangeLog:
             self._file = None
 
     def _catch_up(self) -> None:
-        version = _last_version(self._path) or _last_version(self._rotated(1))
+        last = _last_line(self._path) or _last_line(self._rotated(1))
+        if not (found := _locate(last, self._journal)):  # it has been damaged
+            self._path.unlink(missing_ok=True)
+        page, rest = found or (0, b"")
         self._open()
-        for lines in self._journal.lines(version):
-            self._write(lines)
+        self._write(rest)
+        for later in self._journal.pages(page):
+            self._write(later.lines)
 
     def _open(self) -> BinaryIO:
         self._file = open(self._path, "ab", buffering=0, opener=private)  # noqa: SIM115
@@ -66,10 +70,26 @@ class ChangeLog:
         return self._path.with_name(f"{self._path.name}.{age}") if age else self._path
 
 
-def _last_version(path: Path) -> int:
-    """The version on the file's last whole line, or 0. Whatever follows that line is cut off."""
+def belongs_to(path: Path, journal: Journal) -> bool:
+    """Whether the journal has the file's last line."""
+    return not (last := _last_line(path)) or _locate(last, journal) is not None
+
+
+def _locate(line: bytes, journal: Journal) -> tuple[int, bytes] | None:
+    """The id of the page that has the line, and what follows it there."""
+    found, version = None, orjson.loads(line)["version"] if line else -1
+    for page in journal.pages(journal.page_before(version - 1)) if line else ():
+        _, there, rest = (b"\n" + page.lines).rpartition(b"\n" + line)
+        found = (page.id, rest) if there else found
+        if page.version > version:
+            break
+    return found
+
+
+def _last_line(path: Path) -> bytes:
+    """The file's last whole event, if it has one. Whatever follows that is cut off."""
     if not path.exists():
-        return 0
+        return b""
     with path.open("r+b") as file:
         size, reach = file.seek(0, os.SEEK_END), 1 << 16
         while True:
@@ -79,13 +99,13 @@ def _last_version(path: Path) -> int:
             while end >= 0:
                 before = tail.rfind(b"\n", 0, end)
                 try:
-                    version = int(orjson.loads(tail[before + 1 : end])["version"])
+                    int(orjson.loads(tail[before + 1 : end])["version"])
                 except (ValueError, TypeError, KeyError):
                     end = before
                 else:
                     file.truncate(start + end + 1)
-                    return version
+                    return tail[before + 1 : end + 1]
             if start == 0:
                 file.truncate(0)
-                return 0
+                return b""
             reach *= 16

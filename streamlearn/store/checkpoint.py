@@ -15,6 +15,8 @@ from xxhash import xxh3_64
 
 from streamlearn import __version__, diagnostics
 from streamlearn.store.atomic import replacing
+from streamlearn.store.journal import Journal, Stamp
+from streamlearn.store.state import JOURNAL
 
 _WORD = 8
 # Each buffer is mapped on its own, so it is let go as soon as the learner has made its own copy.
@@ -27,10 +29,22 @@ class Checkpoint(NamedTuple):
     parts: dict[str, memoryview]  # views of the mapped file; writing to one leaves the file alone
 
 
-def write(path: Path, facts: Mapping[str, Any], parts: Mapping[str, memoryview]) -> None:
-    header = msgpack.packb(
-        [__version__, facts, {name: part.nbytes for name, part in parts.items()}]
-    )
+def write(
+    path: Path,
+    facts: Mapping[str, Any],
+    parts: Mapping[str, memoryview],
+    stamp: Stamp | None = None,
+) -> None:
+    """It is tied to a commit of the journal beside `path`, by default the last.
+
+    One who does not hold the state gives the stamp that the journal had before the work began.
+    Nothing is written if the journal has lost that commit since.
+    """
+    with Journal(path.with_name(JOURNAL)) as journal:
+        if stamp and not journal.has(stamp):
+            return
+        origin = __version__, *(stamp or journal.stamp())
+    header = msgpack.packb([origin, facts, {name: part.nbytes for name, part in parts.items()}])
     pieces = [memoryview(len(header).to_bytes(_WORD) + header), *parts.values()]
     checksum = xxh3_64()
     with replacing(path) as file:
@@ -46,10 +60,13 @@ def write(path: Path, facts: Mapping[str, Any], parts: Mapping[str, memoryview])
 
 
 def read(path: Path) -> Checkpoint | None:
-    """The checkpoint, if there is a whole one of this release."""
+    """The checkpoint, if it is whole, of this release, and of the history of the journal beside it.
+
+    Read it before the journal's head, which is then at least as far.
+    """
     try:
         with path.open("rb") as file:
-            return _read(file.fileno())
+            return _read(file.fileno(), path.with_name(JOURNAL))
     except FileNotFoundError:
         pass
     except OSError as error:
@@ -59,14 +76,17 @@ def read(path: Path) -> Checkpoint | None:
     return None
 
 
-def _read(file: int) -> Checkpoint:
+def _read(file: int, journal_path: Path) -> Checkpoint:
     data = _mapped(file, 0, os.fstat(file).st_size)
     if xxh3_64(data[_WORD:]).digest() != data[:_WORD]:
         raise ValueError("it is torn or corrupt")
     end = 2 * _WORD + int.from_bytes(data[_WORD : 2 * _WORD])
-    release, facts, sizes = msgpack.unpackb(data[2 * _WORD : end])
+    (release, *stamp), facts, sizes = msgpack.unpackb(data[2 * _WORD : end])
     if release != __version__:
         raise ValueError("another release wrote it")
+    with Journal(journal_path) as journal:
+        if not journal.has(Stamp(*stamp)):
+            raise ValueError("it does not belong to this journal")
     del data
     parts = {}
     for name, size in sizes.items():

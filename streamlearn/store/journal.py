@@ -43,11 +43,15 @@ INSERT INTO head VALUES (0, 0, 0, '{{}}');
 _FORMAT_2 = """
 CREATE TABLE repeats (item INTEGER PRIMARY KEY, count INTEGER NOT NULL);
 CREATE TABLE entries (topic TEXT, key, value BLOB NOT NULL, PRIMARY KEY (topic, key));
+CREATE TABLE runs (id INTEGER PRIMARY KEY, name TEXT UNIQUE NOT NULL, commits INTEGER NOT NULL);
 ALTER TABLE streams ADD COLUMN checksums BLOB NOT NULL DEFAULT x'90';
 PRAGMA user_version = 2;
 """
 _COUNT_REPEATS = """
 INSERT INTO repeats VALUES (?, ?) ON CONFLICT (item) DO UPDATE SET count = count + excluded.count
+"""
+_COUNT_COMMIT = """
+INSERT INTO runs VALUES (NULL, ?, ?) ON CONFLICT (name) DO UPDATE SET commits = excluded.commits
 """
 _FORGET_OLD_STREAMS = """
 DELETE FROM streams
@@ -57,6 +61,10 @@ WHERE id <= (SELECT id FROM streams ORDER BY id DESC LIMIT 1 OFFSET ?)
 
 class JournalError(StreamlearnError):
     """The journal could not be read or written."""
+
+
+class Displaced(JournalError):
+    """The journal is no longer the one that was opened, and trying again is no use."""
 
 
 class Head(NamedTuple):
@@ -75,6 +83,13 @@ class Head(NamedTuple):
 
 
 Key = int | str | bytes
+
+
+class Stamp(NamedTuple):
+    """Names a commit, and so all the history up to it, in any copy of the journal."""
+
+    run: str  # each writer takes a random name
+    commits: int  # that it had made
 
 
 class Stream(NamedTuple):
@@ -141,7 +156,7 @@ class Journal:
 
     format: int
 
-    def __init__(self, path: Path, *, writer: bool = False) -> None:
+    def __init__(self, path: Path, *, writer: bool = False, durable: bool = True) -> None:
         self.path = path
         with self._explained("open"):
             # With no write-ahead log nobody has the file open, and a look need not make one.
@@ -155,19 +170,21 @@ class Journal:
                 if writer or (wal.exists() and wal.stat().st_size):
                     raise
                 self._db = self._open("immutable=1")
+            self._erased = self.erased()
             if writer:
-                self._db.execute("PRAGMA synchronous = FULL")
+                self._run, self.written = os.urandom(8).hex(), self.stamp()
+                self._db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
                 # On macOS a plain fsync leaves the data in the drive's cache.
                 self._db.executescript("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")
                 self._db.execute(f"PRAGMA journal_size_limit = {1 << 23}")
 
     @staticmethod
-    def create(path: Path, settings: Mapping[str, Any]) -> None:
+    def create(path: Path, settings: Mapping[str, Any], name: str = "") -> None:
         """Fill the empty file `path`."""
         with closing(_connect(path, "mode=rw")) as db:
             db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
             db.executescript(_FORMAT_1 + _FORMAT_2)
-            about = os.urandom(8).hex(), orjson.dumps(settings).decode()
+            about = name or os.urandom(8).hex(), orjson.dumps(settings).decode()
             db.execute("INSERT INTO about VALUES (?, ?)", about)
             db.execute("PRAGMA journal_mode = WAL")
 
@@ -177,8 +194,36 @@ class Journal:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, failed: object, *_: object) -> None:
+        with closing(self):
+            if not failed and self.erased() != self._erased:  # what was read may be of both
+                raise JournalError(f"{self.path} has just been written again; try once more")
+
+    def stamp(self) -> Stamp:
+        """Of the last commit."""
+        query = "SELECT name, commits FROM runs ORDER BY id DESC LIMIT 1"
+        rows = list(self._select(query)) if self.format > 1 else []
+        return Stamp(*rows[0]) if rows else Stamp(self.about()[0], 0)
+
+    def has(self, stamp: Stamp) -> bool:
+        """Whether that commit is in this journal's history."""
+        query = "SELECT 1 FROM runs WHERE name = ? AND commits >= ?"
+        if not stamp.commits:
+            return stamp.run == self.about()[0]
+        return self.format > 1 and bool(list(self._select(query, *stamp)))
+
+    def copy_to(self, path: Path) -> None:
+        """Fill the empty file `path` with the journal as it is at one moment."""
+        with self._explained("copy"), closing(_connect(path, "mode=rw")) as copy:
+            self._db.backup(copy)
+
+    def replace_with(self, other: "Journal") -> bool:
+        """In one transaction. False if a reader has kept old pages from being overwritten."""
+        with self._explained("write"):
+            other._db.backup(self._db)
+            self._erased, self.written = self.erased(), self.stamp()
+            tries = (self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)") for _ in range(3))
+            return any(not result.fetchone()[0] for result in tries)  # each waits five seconds
 
     def about(self) -> tuple[str, dict[str, Any]]:
         """The state's random name, and the settings that it remembers."""
@@ -258,7 +303,12 @@ class Journal:
         """Make a step and the page of its events durable, or none of it. Numbers the page."""
         with self._explained("write"), self._db as db:
             db.execute("BEGIN IMMEDIATE")
-            return self._write(step, head, page)
+            if self.stamp() != self.written:  # its lock has been deleted
+                raise Displaced(f"another process has written to {self.path}")
+            page, stamp = self._write(step, head, page), self._next_stamp()
+        self.written = stamp
+        self._erased = step.entries.get((ERASED, 0), self._erased)
+        return page
 
     def upgrade(self, step: Step, **changed: Any) -> None:
         """Change the format and any remembered settings, and store a step, in one transaction."""
@@ -267,7 +317,13 @@ class Journal:
             db.executescript("BEGIN IMMEDIATE;" + _FORMAT_2)
             db.execute("UPDATE about SET settings = ?", [orjson.dumps(settings).decode()])
             self._write(step, head, Page.of(list(step.events), head.version))
-        self.format = FORMAT
+            stamp = self._next_stamp()
+        self.format, self.written = FORMAT, stamp
+
+    def _next_stamp(self) -> Stamp:
+        stamp = Stamp(self._run, self.written.commits + 1 if self.written.run == self._run else 1)
+        self._db.execute(_COUNT_COMMIT, stamp)
+        return stamp
 
     def _write(self, step: Step, head: Head, page: Page | None) -> Page | None:
         db, pack = self._db, msgpack.Packer().pack

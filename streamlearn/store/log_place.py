@@ -17,7 +17,7 @@ from zlib import crc32
 import orjson
 
 from streamlearn.errors import StreamlearnError
-from streamlearn.store.atomic import private
+from streamlearn.store.atomic import private, sync
 from streamlearn.store.journal import Journal
 from streamlearn.store.state import State
 from streamlearn.wording import Facts
@@ -80,7 +80,7 @@ def kept(state: State, name: str, new: LogPlace) -> Iterator[tuple[LogPlace, Cal
 
         def save() -> None:
             os.pwrite(file.fileno(), orjson.dumps(place).ljust(200), 0)  # within one sector
-            os.fsync(file.fileno())
+            sync(file.fileno())
 
         save()
         yield place, save

@@ -3,6 +3,7 @@
 import os
 import resource
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from streamlearn.settings import MiB, Settings
@@ -48,11 +49,20 @@ def resident_memory() -> int:
         return peak if sys.platform == "darwin" else peak * 1024
 
 
-def _group_limits() -> list[int]:
-    try:
-        group = Path(Path("/proc/self/cgroup").read_text().rpartition("::")[2].strip())
-        files = [Path(f"/sys/fs/cgroup{folder}/memory.max") for folder in (group, *group.parents)]
-        texts = [file.read_text().strip() for file in files if file.exists()]
-    except OSError:
-        return []
-    return [int(text) for text in texts if text.isdigit()]
+def _group_limits(root: Path = Path("/")) -> list[int]:
+    """Of our control group and those above it, in either version of cgroups.
+
+    A container may have its own group mounted as the top, whatever path it is told.
+    """
+    limits = []
+    with suppress(OSError):
+        for row in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, group = row.split(":", 2)
+            if controllers and "memory" not in controllers.split(","):
+                continue
+            name = "memory.limit_in_bytes" if controllers else "memory.max"
+            for folder in (Path(group), *Path(group).parents):
+                with suppress(OSError, ValueError):  # it has no such file, or "max"
+                    file = root / f"sys/fs/cgroup/{controllers}/{folder}/{name}"
+                    limits.append(int(file.read_text()))
+    return limits

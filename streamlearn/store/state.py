@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shlex
+import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -12,7 +13,7 @@ from typing import Any
 from streamlearn.errors import StreamlearnError
 from streamlearn.settings import Conflict, Settings, recall
 from streamlearn.store.atomic import PARTIAL, private, replacing, sync_folder
-from streamlearn.store.journal import Head, Journal
+from streamlearn.store.journal import Displaced, Head, Journal
 from streamlearn.wording import Facts
 
 JOURNAL = "journal.sqlite"
@@ -32,6 +33,7 @@ class State:
         self.snapshots = self.path / "snapshots"
         self.checkpoint = self.path / "checkpoint"
         self.changes = self.path / "changes.jsonl"
+        self.stamp = self.path / "stamp"
         self.places = self.path / "places"
         self.socket = self.path / "socket"
         self.token = self.path / "token"
@@ -39,6 +41,7 @@ class State:
             raise StreamlearnError(
                 f"there is no state in {path}; `streamlearn learn {state_flag(path)}` makes one"
             )
+        self._file = self.journal_path.stat()
         with self.journal() as journal:
             self.id, remembered = journal.about()
             self.format = journal.format
@@ -52,7 +55,15 @@ class State:
 
     def journal(self) -> Journal:
         """A new read-only connection."""
+        self.check_place()
         return Journal(self.journal_path)
+
+    def check_place(self) -> None:
+        """Its paths must not be used once they lead to nothing, or to another state's files."""
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if os.path.samestat(self._file, self.journal_path.stat()):
+                return
+        raise Displaced(f"the state in {self.path} was moved, replaced or deleted while in use")
 
     def chosen_version(self, version: int | None) -> int:
         """By default the last. Naming it spares a rebuild the pending sentences."""
@@ -84,7 +95,16 @@ def hold(
         State(path, given)  # one that we refuse must stay untouched
     else:
         new(given)
-        _make_folder(path)
+        make_folder(path)
+    with locked(path):
+        if not (path / JOURNAL).exists():
+            _make_journal(path, new(given))
+        yield State(path, given)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Take a folder's lock, shut others out of it, and clear away what a crash has left."""
     with open(private(str(path / LOCK), os.O_RDWR | os.O_CREAT)) as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -96,13 +116,15 @@ def hold(
         with suppress(OSError):  # on a full disk
             os.pwrite(lock.fileno(), b"%-10d\n" % os.getpid(), 0)
         for litter in (*path.glob(f".*{PARTIAL}*"), *path.glob(f"snapshots/.*{PARTIAL}")):
-            litter.unlink()
-        if not (path / JOURNAL).exists():
-            _make_journal(path, new(given))
-        yield State(path, given)
+            (shutil.rmtree if litter.is_dir() else os.unlink)(litter)
+        for own in (path, *path.glob(f"{JOURNAL}*")):  # a copy has the modes that its tool gave it
+            with suppress(OSError):
+                if (mode := own.stat().st_mode) & 0o077:
+                    own.chmod(mode & 0o700)
+        yield
 
 
-def _make_folder(path: Path) -> None:
+def make_folder(path: Path) -> None:
     if path.exists() and not path.is_dir():
         raise StreamlearnError(f"--state: {path} is a file, and a state is a folder")
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -110,7 +132,7 @@ def _make_folder(path: Path) -> None:
     others = {name for name in os.listdir(path) if PARTIAL not in name} - {LOCK, "lost+found"}
     if others and JOURNAL not in others:
         raise StreamlearnError(
-            f"--state: {path} holds other files, such as {min(others)}; name a new or empty folder"
+            f"{path} holds other files, such as {min(others)}; name a new or empty folder"
         )
     path.chmod(0o700)
     sync_folder(path.absolute().parent)

@@ -11,7 +11,7 @@ import pytest
 
 from streamlearn.learners.registry import LEARNERS
 from streamlearn.store import snapshots
-from tests.harness import run
+from tests.harness import files_with, run
 from tests.learners.contract import CASES, HERE
 
 
@@ -111,6 +111,18 @@ def test_forgetting_gives_the_language_of_a_run_without_it(learned, state):
     assert kept.verdicts() == learned.verdicts
     assert kept.verdicts("--version", version, texts=[stray]) == [True]
     assert kept.learn([stray]) and kept.verdicts(texts=[stray]) == [True]
+
+
+def test_erasing_leaves_no_trace_and_the_language_of_a_run_without_it(learned, state):
+    kept, stray = learned.state.copy(state), learned.state.case.stray
+    word = max(set(re.findall(r"\w+", stray)) - set(re.findall(r"\w+", str(kept.case[2:4]))))
+    kept.learn([stray])
+    kept("show")
+    assert files_with(state, word)
+    [said] = kept("forget", "--erase", "--json", stray).json
+    assert said["sentences"] == len(kept.case.first + kept.case.second)
+    assert not files_with(state, word)
+    assert kept.verdicts() == learned.verdicts
 
 
 def test_check_agrees_with_generate_and_the_exports(learned):

@@ -44,21 +44,6 @@ def test_a_newer_format_is_refused_untouched(command, state):
     assert contents(state) == before
 
 
-def test_a_backup_of_the_journal_alone_is_a_whole_state(state, tmp_path):
-    (tmp_path / "copy").mkdir()
-    with session(state) as learning:
-        learning.learn(["c", "acb"])
-        with (
-            closing(sqlite3.connect(state / "journal.sqlite")) as live,
-            closing(sqlite3.connect(tmp_path / "copy/journal.sqlite")) as copy,
-        ):
-            live.backup(copy)
-    with session(tmp_path / "copy") as restored:
-        assert restored.learn(["aacbb"]).verdicts == {0: "accepted"}
-    assert len(objects((tmp_path / "copy/changes.jsonl").read_text())) == 2
-    assert (tmp_path / "copy/snapshots/0000000002.msgpack").exists()
-
-
 def test_a_folder_of_other_files_is_left_alone(state):
     state.mkdir()
     (state / "token").write_text("mine")

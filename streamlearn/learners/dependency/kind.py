@@ -15,7 +15,7 @@ from streamlearn.text.notation import Notation, TextReader
 from streamlearn.text.tree_words import is_word, lowered
 from streamlearn.text.trees import tree_fields, tree_notation, treebank_notation
 from streamlearn.trees.ldg import DependencyGrammar, Recogniser, read_off
-from streamlearn.trees.tree import Annotated, Tree, checked
+from streamlearn.trees.tree import Annotated, Example, Tree, checked
 from streamlearn.wording import Facts
 
 LONGEST_CORRECTION = 20_000  # words
@@ -26,6 +26,10 @@ class TreeKind(Kind):
 
     def notation(self) -> Notation:
         return tree_notation(self.settings)
+
+    def item(self, stored: Any) -> Example:
+        tree, *rest = stored
+        return Example(Tree(*tree), *rest)
 
     def queries(self) -> "TreeQueries":
         return TreeQueries(self.settings)

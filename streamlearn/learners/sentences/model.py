@@ -256,7 +256,6 @@ class SentenceModel(Model):
         if not state or self._unchecked is not None or not self._intake.stored:
             return
         facts = {
-            "state": state.id,
             "version": self.version,
             "items": places.end(size),
             "withdrawn": len(self.withdrawn),

@@ -9,12 +9,11 @@ A checkpoint saves even that.
 from __future__ import annotations
 
 import sys
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from streamlearn.learners.sentences.places import Places, read
 from streamlearn.store import checkpoint
-from streamlearn.store.journal import Head, Journal
+from streamlearn.store.journal import Journal
 from streamlearn.store.state import State
 from streamlearn.wording import Facts
 
@@ -61,7 +60,7 @@ def rebuild(
         event = journal.hypothesis(wanted) if wanted else {"folded": 0, "n": 0}
         withdrawn = withdrawn_by(journal, wanted)
         places = Places(places_at(journal, wanted).shifts(event["folded"]))
-        learner = saved and _load(kind, state, saved, head, wanted, len(withdrawn))
+        learner = saved and _load(kind, state, saved, wanted, len(withdrawn))
         facts = saved.facts if saved and learner else None
         del saved  # so that its parts are unmapped as the learner lets go of them
         if learner and facts:
@@ -86,16 +85,10 @@ def _load(
     kind: SentenceKind[Any],
     state: State,
     saved: checkpoint.Checkpoint,
-    head: Head,
     version: int,
     withdrawn: int,
 ) -> Folding | None:
     facts = saved.facts
-    if facts["state"] != state.id or facts["items"] > head.items or facts["version"] > head.version:
-        checkpoint.discard(state.checkpoint, "it does not belong to this journal")
-        with suppress(OSError):  # or a journal restored from a backup might grow to look like it
-            state.checkpoint.unlink()
-        return None
     if facts["version"] > version or facts["withdrawn"] != withdrawn:
         return None
     try:
