@@ -47,8 +47,8 @@ class Bookmark(Protocol):
     def stored(self, following: int | None) -> int:
         """Texts with a number below this one are stored already."""
 
-    def advance(self, following: int | None, refused: int | None) -> Step:
-        """`refused` is the first text of the slice that the model did not take."""
+    def advance(self, done: int, following: int | None, refused: int | None) -> Step:
+        """`done` counts the batch's texts so far. The model did not take the one at `refused`."""
 
 
 @dataclass
@@ -242,8 +242,8 @@ class Pipeline:
         self._observer.rewritten()
         return facts
 
-    def _slices(self, lines: Lines, learning: bool) -> Iterator[tuple[Parsed, int | None]]:
-        """A batch in slices, each with the number of the next one's first text.
+    def _slices(self, lines: Lines, learning: bool) -> Iterator[tuple[Parsed, int, int | None]]:
+        """A batch in slices, each with the index and the number of the next one's first text.
 
         Texts are parsed only here, as their items take many times the memory. The caller handles
         one slice a turn, and the length of that turn sets the size of the next.
@@ -255,7 +255,7 @@ class Pipeline:
             stop = min(start + size, len(lines.texts))
             more = stop < len(lines.texts)
             piece = Lines(lines.numbers[start:stop], lines.texts[start:stop], [])
-            yield self.notation.parse(piece), lines.numbers[stop] if more else None
+            yield self.notation.parse(piece), stop, lines.numbers[stop] if more else None
             allowed = max(SHORTEST_SLICE, ROUND / max(1, len(self._lanes)))
             fits = int(size * allowed / max(self._spent, 1e-6))
             # A batch that was cut small catches up at once, or new ones would overtake it.
@@ -263,7 +263,7 @@ class Pipeline:
 
     def _checking(self, lines: Lines) -> Generator[None, None, Outcome]:
         outcome = Outcome(list(lines.refusals))
-        for parsed, following in self._slices(lines, learning=False):
+        for parsed, _, following in self._slices(lines, learning=False):
             verdicts = self.model.hypothesis().check(parsed.items)
             outcome.note(parsed.numbers, verdicts, "rejected")
             for number, verdict in zip(parsed.numbers, verdicts, strict=True):
@@ -279,7 +279,7 @@ class Pipeline:
         self, lines: Lines, bookmark: Bookmark | None, source: Origin
     ) -> Generator[None, None, Outcome]:
         outcome = Outcome(list(lines.refusals))
-        for (numbers, _, items, refusals), following in self._slices(lines, learning=True):
+        for (numbers, _, items, refusals), done, following in self._slices(lines, learning=True):
             if bookmark and (stored := bisect_left(numbers, bookmark.stored(following))):
                 outcome.verdicts.update(dict.fromkeys(numbers[:stored], "resent"))
                 numbers, items = numbers[stored:], items[stored:]
@@ -290,7 +290,7 @@ class Pipeline:
             late = outcome.refusals[refused:]
             outcome.refusals.extend(refusals)
             if bookmark:
-                place = bookmark.advance(following, min(late).line if late else None)
+                place = bookmark.advance(done, following, min(late).line if late else None)
                 step = step._replace(
                     entries={**step.entries, **place.entries}, streams=place.streams
                 )

@@ -89,7 +89,7 @@ def file_batches(
 
 def followed_batches(path: str, pipeline: Pipeline, stop: Stop) -> AsyncIterator[Batch]:
     """A file from where the state has it, and on as it grows. A pipe is simply read to its end."""
-    from streamlearn.daemon.tail import Tail, source_key
+    from streamlearn.daemon.follow.tail import Tail, source_key
 
     notation, settings = pipeline.notation, pipeline.kind.settings
     if not can_follow(path):

@@ -66,7 +66,7 @@ class Resend:
         self.unchecked = 0 if sending.checksum is None else max(0, stop - sending.compared)
         return stream.position
 
-    def advance(self, following: int | None, refused: int | None) -> Step:
+    def advance(self, done: int, following: int | None, refused: int | None) -> Step:
         """A stream never passes a gap, such as a sentence refused for lack of memory.
 
         What lies beyond one is not known to be stored, so a resend of it is tried again.

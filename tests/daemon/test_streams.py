@@ -21,7 +21,7 @@ def send(streams, texts, rng, start=0):
                 cut = min(start + rng.choice([1, 20, 99]), stop)
                 following = cut if cut < stop else None
                 taken += range(max(start, resend.stored(following)), cut)
-                resend.advance(following, None)
+                resend.advance(0, following, None)
                 start = cut
         except InputError as caught:
             error, start = caught, stop  # later batches were sent without waiting

@@ -7,8 +7,8 @@ import shutil
 import msgpack
 import pytest
 
-from streamlearn.daemon import rotation, tail
-from streamlearn.daemon.tail import Tail
+from streamlearn.daemon.follow import growing, rotation, tail
+from streamlearn.daemon.follow.tail import Tail
 from streamlearn.settings import Settings
 from streamlearn.text.notation import Notation, OnePerLine, TextReader
 from tests.daemon.rotating import Log
@@ -35,7 +35,7 @@ class Follower:
             self.lines += [(os.path.basename(name), number) for number in numbers[:taken]]
             self.refusals += refusals
             following = numbers[taken] if taken < len(texts) else None
-            [self.entry] = piece.advance(following, None).entries.values()
+            [self.entry] = piece.advance(taken, following, None).entries.values()
             if crash:
                 self.restart()
                 break
@@ -62,8 +62,8 @@ def follow(log):
 @pytest.mark.parametrize("seed", range(24))
 def test_each_text_is_taken_once_and_in_order(log, follow, monkeypatch, seed):
     rng, holding = random.Random(seed), seed % 2
-    monkeypatch.setattr(tail, "CHUNK", rng.choice([50, 700, 1 << 16]))
-    monkeypatch.setattr(tail, "PAUSE", 1e9)
+    monkeypatch.setattr(growing, "CHUNK", rng.choice([50, 700, 1 << 16]))
+    monkeypatch.setattr(growing, "PAUSE", 1e9)
     follower, written = follow(HOLDING if holding else None), []
     follower.look()
     for _ in range(60):
@@ -87,12 +87,12 @@ def test_each_text_is_taken_once_and_in_order(log, follow, monkeypatch, seed):
                 follower.restart()
             case "rotate":
                 log.rotate(copy=rng.random() < 0.5, compress=rng.random() < 0.3)
-    monkeypatch.setattr(tail, "PAUSE", -1)
-    assert follower.catch_up(100 + 50_000 // tail.CHUNK) == written and not follower.refusals
+    monkeypatch.setattr(growing, "PAUSE", -1)
+    assert follower.catch_up(100 + 50_000 // growing.CHUNK) == written and not follower.refusals
 
 
 def test_a_restart_begins_near_its_place_and_keeps_the_line_numbers(log, follow, monkeypatch):
-    monkeypatch.setattr(tail, "PAUSE", 1e9)
+    monkeypatch.setattr(growing, "PAUSE", 1e9)
     follower = follow(HOLDING)
     log.write("old\n" * 1000 + "last\n more\nheld\n")
     assert follower.catch_up()[-1] == "last\n more" and follower.entry["places"][-1].offset == 4000
@@ -199,6 +199,19 @@ def test_a_file_that_is_saved_anew_with_more_lines_is_the_same_file(log, follow)
     log.path.with_name("saving").write_text("one\ntwo\n")
     log.path.with_name("saving").rename(log.path)
     assert follower.catch_up() == ["one", "two"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sentences_of_prose_that_start_on_one_line(log, follow, monkeypatch, seed):
+    monkeypatch.setattr("streamlearn.text.prose.HELD", 30)
+    monkeypatch.setattr(growing, "CHUNK", 40)
+    rng, written = random.Random(seed), [f"It is number {n} now." for n in range(30)]
+    follower = follow(prose=True)
+    log.write("".join(one + rng.choice([" ", " ", "\n", "\n\n"]) for one in written) + "\n\n")
+    for _ in range(30):
+        follower.catch_up(rng.randrange(20))
+        follower.look(crash=rng)
+    assert follower.catch_up(40) == written
 
 
 class Columns(OnePerLine):

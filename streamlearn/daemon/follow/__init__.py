@@ -1,0 +1,1 @@
+"""`--follow`: reading logs as they grow and are rotated."""
