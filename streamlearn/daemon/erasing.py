@@ -13,6 +13,7 @@ from typing import Any
 from streamlearn.daemon.streams import DENSE
 from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.learners.base import Kind
+from streamlearn.learners.replay import replay
 from streamlearn.store import derived
 from streamlearn.store.atomic import PARTIAL, private
 from streamlearn.store.journal import (
@@ -69,7 +70,7 @@ def erase(kind: Kind, state: State, items: Sequence[Any]) -> Facts:
 def _write_again(kind: Kind, old: State, new: State, items: Sequence[Any]) -> Head:
     model, head = kind.model(new), Head(0, 0, 0, {})
     with Journal(new.journal_path, writer=True, durable=False) as journal:
-        for step in kind.replay(old, items, model):
+        for step in replay(kind, old, items, model):
             distinct = head.items + len(step.items)
             head = step.head or Head(model.version, model.count, distinct, model.status())
             journal.append(step, head, Page.of(list(step.events), head.version))

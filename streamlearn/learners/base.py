@@ -108,20 +108,21 @@ class Kind(ABC):
         """An item as the notation gives it, from what the journal has."""
         return stored
 
+    def upgrade(self, state: State) -> Step:
+        """What to store as a state of an older format is changed to the present one."""
+        return Step()
+
+
+@runtime_checkable
+class Replaying(Protocol):
+    """A kind for which `--erase` cannot give the journal's items to a new model (replay.py)."""
+
     def replay(self, old: State, without: Sequence[Any], model: Model) -> Iterator[Step]:
-        """The steps of a journal that has the history of `old`, less some items, for `--erase`.
+        """The steps of a journal that has the history of `old`, less some items.
 
         `model` is that of the new state. Each step is stored before the next is asked for, with
         the model's head unless it has its own. Raises InputError if an item was never fed.
         """
-        from streamlearn.learners.replay import replay
-
-        with old.journal() as journal:
-            yield from replay(journal, self.item, without, model)
-
-    def upgrade(self, state: State) -> Step:
-        """What to store as a state of an older format is changed to the present one."""
-        return Step()
 
 
 @runtime_checkable

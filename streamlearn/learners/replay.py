@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 
 from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.learners.asking import AskingModel
-from streamlearn.learners.base import NOWHERE, Batching, Model, NotTaken
+from streamlearn.learners.base import NOWHERE, Batching, Kind, Model, NotTaken, Replaying
 from streamlearn.store.answers import Answered, answers
 from streamlearn.store.journal import Journal, Step
+from streamlearn.store.state import State
 
 RUN = 2048  # items in one call of the model
 
@@ -25,10 +26,18 @@ class _Arrival(NamedTuple):
     counted: bool = True  # or it stands for a repeat of which the journal has no count
 
 
-def replay(
+def replay(kind: Kind, old: State, without: Sequence[Any], model: Model) -> Iterator[Step]:
+    """As `Replaying` has it, for any kind."""
+    if isinstance(kind, Replaying):
+        yield from kind.replay(old, without, model)
+    else:
+        with old.journal() as journal:
+            yield from from_items(journal, kind.item, without, model)
+
+
+def from_items(
     journal: Journal, item: Callable[[Any], Any], without: Sequence[Any], model: Model
 ) -> Iterator[Step]:
-    """`item` makes an item from what the journal has of it."""
     missing, gone = set(without), {number for _, (_, number) in journal.notes("withdrawn")}
     erased = frozenset(without)
     for first, run in journal.items():
