@@ -32,6 +32,8 @@ def test_learning_and_a_warning_on_a_terminal(state, tmp_path):
     assert code == 2 and "the dog slept" in seen and "--max-tokens" in seen
     assert run("check", "--state", state, "--json", input=["the cat slept"]).json[0]["accepted"]
     assert "[dog] -> dog | cat" in run("show", "--state", state).out
+    assert "猫" in run("parse", "--state", state, input=["猫 ran"]).out
+    assert run("parse", "--state", state, "--json", input=["猫 ran"]).json[0]["tree"]["children"]
 
 
 def test_serving_on_a_terminal(state):
