@@ -8,7 +8,7 @@ the exchange algorithm: take out one token, put it where the score is best, go o
 The score is a Bayesian one. A pair of classes seen n times adds log Gamma(n + 1/8), so evidence
 counts for more where it is concentrated; a class of n tokens takes off log Gamma(n + SPREAD) for
 each side. No merge leads to another as in a union-find, and classes that don't pay are left empty.
-Logarithms are held as integers, so that sums and ties come out the same everywhere.
+A subclass may set another `toll`, as the weighted learner's does.
 
 Invariant: outside `cluster`, `pairs` and `totals` count just the sentences given to `count`.
 """
@@ -16,16 +16,15 @@ Invariant: outside `cluster`, `pairs` and `totals` count just the sentences give
 from typing import Any
 
 import cython
-from cython.cimports.libc.math import log, lround
 from cython.cimports.libc.stdlib import qsort
 
+from .logarithms import LogGamma
 from .sentence_set import SentenceSet
 from .vector import Done, Vector
 from .vocabulary import END
 
 CLASSES = cython.declare(cython.int, 192)  # at most; each mark has the one of its own number
 PASSES = cython.declare(cython.int, 4)
-NAT = cython.declare(cython.int, 1 << 16)
 SPREAD = cython.declare(cython.int, 40)
 # What a token gains by a class of its own: more than the log 9 that one shared neighbour is worth.
 ALONE = cython.declare(cython.int, 5 << 15)
@@ -62,12 +61,12 @@ class Neighbours:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
-    def add(self, kind: cython.int) -> Done:
+    def add(self, kind: cython.int, count: cython.int) -> Done:
         if not self.places.ints()[kind]:
             self.places.ints()[kind] = place = self.tallies.push()
             self.at(place)[0] = Tally(kind, 0)
-        self.at(self.places.ints()[kind]).count += 1
-        self.total += 1
+        self.at(self.places.ints()[kind]).count += count
+        self.total += count
 
     @cython.cfunc
     @cython.nogil
@@ -78,14 +77,13 @@ class Neighbours:
         self.tallies.count, self.total = 1, 0
 
 
-@cython.final
 @cython.cclass
 class Clusters:
     sample: SentenceSet
     kinds: Vector  # token -> its class
     totals: Vector  # class -> how often it occurs
     pairs: Vector  # two classes -> how often the second follows the first
-    gammas: Vector  # n -> log Gamma(n + 1/8), less a constant
+    gammas: LogGamma
     ranking: Vector
     earlier: Vector  # a place in the text -> the one before it that has the same token
     # The token being placed: its neighbours, and how often it follows itself.
@@ -98,7 +96,7 @@ class Clusters:
         self.kinds = Vector(cython.sizeof(cython.int), 0)
         self.totals = Vector(cython.sizeof(cython.int), CLASSES)
         self.pairs = Vector(cython.sizeof(cython.int), CLASSES * CLASSES)
-        self.gammas = Vector(cython.sizeof(cython.longlong))
+        self.gammas = LogGamma(8)
         self.ranking = Vector(cython.sizeof(Ranked), 0)
         self.earlier = Vector(cython.sizeof(cython.int), 0)
         self.before, self.after = Neighbours(), Neighbours()
@@ -120,17 +118,8 @@ class Clusters:
     @cython.exceptval(-1)
     def cluster(self, sentences: cython.int) -> Done:
         """Make the classes afresh from the first sentences of the sample, and count those."""
-        self.rank_tokens(self.sample.ends.ints()[sentences])
-        self.kinds.resize(self.ranking.count)
-        # The rarer tokens wait in the last class. None may stay there: tokens that are neighbours
-        # only of one another would hold each other in place.
-        for rank in range(self.ranking.count):
-            self.kinds.ints()[self.ranked(rank).token] = min(rank, CLASSES - 1)
-        self.totals.count = self.pairs.count = 0
-        self.totals.resize(CLASSES)
-        self.pairs.resize(CLASSES * CLASSES)
-        for sentence in range(1, sentences + 1):
-            self.count(sentence)
+        self.separate(sentences)
+        self.count_all(sentences)
         for _ in range(PASSES):
             for rank in range(END + 1, self.ranking.count):
                 self.exchange(self.ranked(rank)[0])
@@ -138,16 +127,38 @@ class Clusters:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1)
+    def separate(self, sentences: cython.int) -> Done:
+        """Give each of the commonest tokens a class of its own."""
+        self.rank_tokens(self.sample.ends.ints()[sentences])
+        self.kinds.resize(self.ranking.count)
+        # The rarer tokens wait in the last class. None may stay there: tokens that are neighbours
+        # only of one another would hold each other in place.
+        for rank in range(self.ranking.count):
+            self.kinds.ints()[self.ranked(rank).token] = min(rank, CLASSES - 1)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def count_all(self, sentences: cython.int) -> Done:
+        self.totals.count = self.pairs.count = 0
+        self.totals.resize(CLASSES)
+        self.pairs.resize(CLASSES * CLASSES)
+        for sentence in range(1, sentences + 1):
+            self.count(sentence)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
     def extend(self, sentence: cython.int) -> Done:
         """Count one more sentence. A new token goes where its first neighbours point."""
         tokens = self.sample.tokens(sentence)
-        self.prepare_gammas(self.sample.ends.ints()[sentence])
+        self.gammas.prepare(self.sample.ends.ints()[sentence] + SPREAD)
         for index in range(1, self.sample.length(sentence) - 1):
             if tokens[index] == self.kinds.count:
                 self.begin()
-                self.before.add(self.kinds.ints()[tokens[index - 1]])
+                self.before.add(self.kinds.ints()[tokens[index - 1]], 1)
                 if tokens[index + 1] < self.kinds.count:
-                    self.after.add(self.kinds.ints()[tokens[index + 1]])
+                    self.after.add(self.kinds.ints()[tokens[index + 1]], 1)
                 self.kinds.append(self.best())
         self.count(sentence)
 
@@ -166,7 +177,7 @@ class Clusters:
     @cython.exceptval(-1)
     def rank_tokens(self, length: cython.int) -> Done:
         """Index the start of the text, and order its tokens: the marks, then the commonest."""
-        self.prepare_gammas(length)
+        self.gammas.prepare(length + SPREAD)
         self.earlier.resize(length)
         self.ranking.count = 0
         for place in range(length):
@@ -177,15 +188,6 @@ class Clusters:
             self.earlier.ints()[place] = entry.last
             entry[0] = Ranked(token, entry.frequency + 1, place)
         qsort(self.ranked(END + 1), self.ranking.count - END - 1, self.ranking.width, commoner)
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1)
-    def prepare_gammas(self, length: cython.int) -> Done:
-        while self.gammas.count <= length + SPREAD:
-            n = self.gammas.push()
-            gammas = cython.cast(cython.p_longlong, self.gammas.data)
-            gammas[n] = gammas[n - 1] + lround(NAT * log(n - 0.875))
 
     @cython.cfunc
     @cython.nogil
@@ -206,9 +208,9 @@ class Clusters:
             if text[place - 1] == entry.token:
                 self.doubled += 1
             else:
-                self.before.add(kinds[text[place - 1]])
+                self.before.add(kinds[text[place - 1]], 1)
             if text[place + 1] != entry.token:
-                self.after.add(kinds[text[place + 1]])
+                self.after.add(kinds[text[place + 1]], 1)
             place = self.earlier.ints()[place]
         self.put(kinds[entry.token], -1)
         kinds[entry.token] = self.best()
@@ -237,7 +239,7 @@ class Clusters:
         for kind in range(END + 1, CLASSES - 1):
             empty: cython.bint = not self.totals.ints()[kind]
             if not (empty and free):
-                score = self.gain(kind) + (ALONE if empty else 0)
+                score = self.gain(kind) - self.toll(kind)
                 if not best or score > most:
                     best, most = kind, score
             free |= empty
@@ -247,26 +249,29 @@ class Clusters:
     @cython.nogil
     @cython.exceptval(check=False)
     def gain(self, kind: cython.int) -> cython.longlong:
+        """How much better the classes predict their neighbours with the token in this one."""
         before, after = self.before.at(0), self.after.at(0)
         inside = self.before.of(kind) + self.after.of(kind) + self.doubled
-        spread = self.totals.ints()[kind] + SPREAD
-        gain = self.rise(self.pair(kind, kind)[0], inside)
-        gain -= self.rise(spread, self.before.total + self.doubled)
-        gain -= self.rise(spread, self.after.total + self.doubled)
+        gain = self.gammas.rise(self.pair(kind, kind)[0], inside)
         for place in range(1, self.before.tallies.count):
             if before[place].kind != kind:
-                gain += self.rise(self.pair(before[place].kind, kind)[0], before[place].count)
+                gain += self.gammas.rise(
+                    self.pair(before[place].kind, kind)[0], before[place].count
+                )
         for place in range(1, self.after.tallies.count):
             if after[place].kind != kind:
-                gain += self.rise(self.pair(kind, after[place].kind)[0], after[place].count)
+                gain += self.gammas.rise(self.pair(kind, after[place].kind)[0], after[place].count)
         return gain
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def rise(self, count: cython.int, more: cython.int) -> cython.longlong:
-        gammas = cython.cast(cython.p_longlong, self.gammas.data)
-        return gammas[count + more] - gammas[count]
+    def toll(self, kind: cython.int) -> cython.longlong:
+        """What the class pays for growing by the token."""
+        spread = self.totals.ints()[kind] + SPREAD
+        toll = self.gammas.rise(spread, self.before.total + self.doubled)
+        toll += self.gammas.rise(spread, self.after.total + self.doubled)
+        return toll if self.totals.ints()[kind] else toll - ALONE
 
 
 @cython.cfunc

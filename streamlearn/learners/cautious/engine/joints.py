@@ -140,7 +140,7 @@ class Joints:
         return (
             self.clusters.kinds.size()
             + self.clusters.pairs.size()
-            + self.clusters.gammas.size()
+            + self.clusters.gammas.sums.size()
             + self.clusters.ranking.size()
             + self.clusters.earlier.size()
             + self.shapes.memory()
