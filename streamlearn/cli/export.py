@@ -11,7 +11,7 @@ from streamlearn.errors import StreamlearnError
 from streamlearn.learners.base import Hypothesis, reduction_system
 from streamlearn.text.escape import escape
 
-FORMATS = ("nltk", "lark", "gbnf", "json", "dot", "reductions", "ldg")
+FORMATS = ("nltk", "pcfg", "lark", "gbnf", "json", "dot", "reductions", "ldg")
 
 
 @click.command()
@@ -34,6 +34,7 @@ def export(
     """Print the reduced grammar for another tool.
 
     lark and gbnf (llama.cpp, llguidance) take lines as they are typed; nltk takes lists of tokens.
+    pcfg is nltk with the probabilities of a --weighted grammar.
     dot is for Graphviz. reductions is the paper's system of rewriting rules. ldg is a tree
     learner's dependency grammar; the other formats have only its sentences' words.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple, TypeVar
 
 from streamlearn.grammar.table import Phrase
@@ -32,6 +33,7 @@ class Nonterminal(NamedTuple):
     bodies: tuple[Body, ...]  # the right-hand sides of its rules; none is empty
     examples: tuple[Phrase, ...] = ()
     origin: int | None = None  # the class of the substitution graph that it stands for, if any
+    counts: tuple[int, ...] = ()  # in a weighted grammar, how often each body was used
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,17 @@ class Grammar:
         for head, nonterminal in enumerate(self.nonterminals):
             for body in nonterminal.bodies:
                 yield head, body
+
+    @property
+    def weighted(self) -> bool:
+        """Whether every rule has a count. Only `trimmed` and `renumbered` keep the counts true."""
+        own = self.nonterminals
+        return bool(own) and all(len(one.counts) == len(one.bodies) for one in own)
+
+    def probabilities(self) -> list[float]:
+        """Of each rule of a weighted grammar, given its head, in the order of `rules`."""
+        totals = [(one.counts, sum(one.counts)) for one in self.nonterminals]
+        return [count / total for counts, total in totals for count in counts]
 
     def terminals(self) -> list[Terminal]:
         """Each terminal once, in order of first use."""
@@ -126,12 +139,13 @@ class Grammar:
         barren = set(range(len(self.nonterminals))) - productive.keys()
         if not barren:
             return self.reachable()
-        return Grammar(
-            tuple(
-                one._replace(bodies=tuple(filter(barren.isdisjoint, one.bodies)))
-                for one in self.nonterminals
-            )
-        ).reachable()
+
+        def pruned(one: Nonterminal) -> Nonterminal:
+            kept = list(map(barren.isdisjoint, one.bodies))
+            bodies, counts = compress(one.bodies, kept), compress(one.counts, kept)
+            return one._replace(bodies=tuple(bodies), counts=tuple(counts))
+
+        return Grammar(tuple(map(pruned, self.nonterminals))).reachable()
 
     def reachable(self) -> Grammar:
         """Without the nonterminals that the start symbol does not lead to."""

@@ -4,7 +4,7 @@ The grammar is trimmed, and has no empty body and no cycle of unit rules.
 """
 
 from collections.abc import Generator, Iterator
-from itertools import islice
+from itertools import accumulate, islice
 from random import Random
 
 from streamlearn.grammar.cfg import Body, Grammar, Symbol, span, token_of
@@ -34,17 +34,20 @@ def shortest_first(grammar: Grammar, longest: int) -> Iterator[Phrase]:
 
 
 def at_random(grammar: Grammar, rng: Random, longest: int) -> Iterator[Phrase]:
-    """Every sentence of at most `longest` tokens, in a random order as long as chance finds any."""
+    """Every sentence of at most `longest` tokens, in a random order as long as chance finds any.
+
+    A weighted grammar's are drawn by their probabilities.
+    """
     lengths = grammar.lengths()
     if lengths.get(0, longest + 1) > longest:
         return
-    sampler = _Sampler(grammar, lengths, rng)
+    sampler = (_WeightedSampler if grammar.weighted else _Sampler)(grammar, lengths, rng)
     seen: set[Phrase] = set()
     misses = 0
     while misses < PATIENCE:
-        sentence = sampler.sentence(rng.randint(lengths[0], longest) - lengths[0])
+        sentence = sampler.sentence(longest)
         misses += 1
-        if sentence not in seen:
+        if sentence is not None and sentence not in seen:
             seen.add(sentence)
             misses = 0
             yield sentence
@@ -56,8 +59,9 @@ class _Sampler:
         self._grammar, self._lengths, self._rng = grammar, lengths, rng
         self._costs: dict[int, list[int]] = {}  # by how much each body is longer than the shortest
 
-    def sentence(self, slack: int) -> Phrase:
-        """One that is at most `slack` tokens longer than the shortest."""
+    def sentence(self, longest: int) -> Phrase | None:
+        # By how many tokens it may be longer than the shortest.
+        slack = self._rng.randint(self._lengths[0], longest) - self._lengths[0]
         tree: Tree = [0]
         # Taking the open nonterminals in random order gives each the same chance of the slack.
         open_ = [(tree, 0, 0)]
@@ -81,6 +85,27 @@ class _Sampler:
         if costs[pick] > slack:
             pick = self._rng.choice([at for at, cost in enumerate(costs) if cost <= slack])
         return bodies[pick], costs[pick]
+
+
+class _WeightedSampler:
+    def __init__(self, grammar: Grammar, lengths: dict[int, int], rng: Random) -> None:
+        self._grammar, self._lengths, self._rng = grammar, lengths, rng
+        self._sums = [list(accumulate(one.counts)) for one in grammar.nonterminals]
+
+    def sentence(self, longest: int) -> Phrase | None:
+        """None if it turns out too long. To steer it instead would bend the probabilities."""
+        tokens: list[str] = []
+        due: list[Symbol] = [0]
+        least = self._lengths[0]
+        while due and least <= longest:
+            if isinstance(symbol := due.pop(), int):
+                bodies = self._grammar.nonterminals[symbol].bodies
+                [body] = self._rng.choices(bodies, cum_weights=self._sums[symbol])
+                least += span(body, self._lengths) - self._lengths[symbol]
+                due += reversed(body)
+            else:
+                tokens.append(token_of(symbol))
+        return None if due else tuple(tokens)
 
 
 def _leaves(tree: Tree) -> Phrase:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Sequence
+from math import log
 
 from streamlearn.grammar.cfg import Grammar
 from streamlearn.grammar.parser import Node, Parse, Parser, Token, TooAmbiguous
@@ -79,10 +80,11 @@ class ParseTree:
 
 
 class TreeParser:
-    """Trees of sequences of tokens. Of several, it gives the same one each time."""
+    """Trees of sequences of tokens. Of several it gives the likeliest, or else always the same."""
 
     def __init__(self, grammar: Grammar) -> None:
-        self._grammar, self._parser = grammar, Parser(grammar)
+        weights = map(log, grammar.probabilities()) if grammar.weighted else None
+        self._grammar, self._parser = grammar, Parser(grammar, weights)
 
     def tree(self, tokens: Sequence[str]) -> ParseTree | None:
         """None if there is none, or the parser gives up."""

@@ -19,8 +19,10 @@ def exported(
     first = heading(form, grammar, title)
     if form == "dot":
         return [first, *dot.write(grammar)]
-    if form == "nltk":
-        return [first, *nltk.write(grammar, separator(settings))]
+    if form == "pcfg" and grammar.nonterminals and not grammar.weighted:
+        raise ExportError("only a state made with --weighted has probabilities; try --format nltk")
+    if form in ("nltk", "pcfg"):
+        return [first, *nltk.write(grammar, separator(settings), weighted=form == "pcfg")]
     if form not in ("lark", "gbnf"):
         raise ExportError(f"this learner's grammar can't be written as {form}")
     if not masked:

@@ -17,14 +17,19 @@ def as_data(grammar: Grammar) -> dict[str, Any]:
             symbols[terminal] = {"token": terminal}
         else:
             symbols[terminal] = {"token": terminal.token, "pattern": terminal.regex}
+    rules: list[dict[str, Any]] = [
+        {"head": names[head], "body": [symbols[symbol] for symbol in body]}
+        for head, body in grammar.rules()
+    ]
+    if grammar.weighted:
+        counts = [count for one in grammar.nonterminals for count in one.counts]
+        for rule, count, probability in zip(rules, counts, grammar.probabilities(), strict=True):
+            rule |= {"count": count, "probability": probability}
     return {
         "format": FORMAT,
         "start": names[0] if names else None,
         "nonterminals": [
             {"name": one.name, "examples": one.examples} for one in grammar.nonterminals
         ],
-        "rules": [
-            {"head": names[head], "body": [symbols[symbol] for symbol in body]}
-            for head, body in grammar.rules()
-        ],
+        "rules": rules,
     }

@@ -4,22 +4,28 @@ The format has no escapes, so a token that it can't hold is respelled, and a com
 """
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from streamlearn.grammar.cfg import Grammar, Symbol, token_of
 from streamlearn.grammar.export.common import examples, identifiers, printable, rows
 
 
-def write(grammar: Grammar, separator: str = " ") -> Iterator[str]:
+def write(grammar: Grammar, separator: str = " ", weighted: bool = False) -> Iterator[str]:
+    """If `weighted`, it is for `nltk.PCFG.fromstring`, and the grammar must have counts."""
     if not grammar.nonterminals:
-        yield "S -> S"  # NLTK refuses a grammar without rules
+        yield "S -> S" + " [1.0]" * weighted  # NLTK refuses a grammar without rules
         return
     names = [name.upper() for name in identifiers(grammar, "s", "_")]
     spelled, notes = spelled_terminals(grammar)
     spelled |= dict(enumerate(names))
     yield from notes
+    # NLTK reads no exponent.
+    ends = (f" [{Decimal(f'{one:.12g}'):f}]" for one in grammar.probabilities())
     for name, nonterminal in zip(names, grammar.nonterminals, strict=True):
         yield from examples(nonterminal, separator, "#")
         alternatives = [" ".join([spelled[s] for s in body]) for body in nonterminal.bodies]
+        if weighted:
+            alternatives = [alternative + next(ends) for alternative in alternatives]
         for row in rows(alternatives, len(name) + 4):
             yield f"{name} -> {row}"
 

@@ -94,6 +94,11 @@ class Parser:
     def accepts(self, source: Sequence[str]) -> bool:
         return bool(self._run(source))
 
+    def log_weight(self, source: Sequence[str]) -> float | None:
+        """That of `parse`, without the work of making a tree. None if the input is rejected."""
+        accepting = self._run(source)
+        return 0.0 - self._earley.describe(accepting)[3] if accepting else None
+
     def failure(self, source: Sequence[str]) -> Failure | None:
         """Where the input goes wrong, or None if it is accepted."""
         return None if self._run(source) else self._failure()
