@@ -11,7 +11,8 @@ from streamlearn.analysis.report.classes import MANY_MEMBERS, Class, Line, Membe
 from streamlearn.grammar.table import END_MARK, START_MARK, Phrase, RuleTable
 from streamlearn.learners.cautious.learner import CautiousLearner
 from streamlearn.learners.cautious.word_classes import Grade
-from streamlearn.learners.sentences.explainer import EXAMPLES, Classes, Explainer, Fault
+from streamlearn.learners.sentences.explainer import EXAMPLES, Classes, Explainer
+from streamlearn.learners.sentences.repairs import Fault
 from streamlearn.learners.sentences.telling import membership, rejected
 from streamlearn.text.columns import table
 from streamlearn.wording import Facts, listed, quoted

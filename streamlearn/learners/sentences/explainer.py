@@ -1,9 +1,9 @@
 """The reasons behind a sentence learner's verdicts. Each learner has a subclass."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from difflib import get_close_matches
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Generic, NamedTuple, Self, TypeVar
 
 from streamlearn.analysis.report.classes import Class, Line
@@ -14,22 +14,13 @@ from streamlearn.learners.sentences import telling
 from streamlearn.learners.sentences.changes import Reason
 from streamlearn.learners.sentences.hypothesis import SentenceHypothesis
 from streamlearn.learners.sentences.kind import Folding
+from streamlearn.learners.sentences.repairs import Fault, rejection
 from streamlearn.wording import Facts
 
 EFFORT = 2000  # steps for a check that may be given up, times the square of the sentence's length
 EXAMPLES = 5
-SHOWN = 8  # of the tokens that could have come
-REPAIRS = 3
-REACH = 10  # how many tokens from the place a repair may be
-GUESSED = 5  # unknown tokens for which like ones are looked up
 
 L = TypeVar("L", bound=Folding)
-
-
-class Fault(NamedTuple):
-    place: int | None  # how many tokens are right so far; None if that can't be told
-    following: list[str]  # what could have come there
-    unknown: set[str]
 
 
 class Classes(NamedTuple):
@@ -136,23 +127,11 @@ class Explainer(ABC, Generic[L]):
             return facts
         if reason == Reason.UNDECIDED:
             return facts | {"place": None}
-        place, following, unknown = self.fault(sentence)
-        following = list(unmarked(following))
-        like = {
-            token: get_close_matches(token, self.known, 3, 0.65) if rank < GUESSED else []
-            for rank, token in enumerate(sorted(unknown, key=sentence.index))
-        }
-        tokens = list(filter(self.known.__contains__, following[:SHOWN]))
-        edits = _edits(sentence, len(sentence) if place is None else place, tokens, like)
-        tried = [edit for edit in dict.fromkeys(edits) if edit and edit != sentence]
-        repairs = [one for one, yes in zip(tried, self.quick_verdicts(tried), strict=True) if yes]
-        return facts | {
-            "place": place,
-            "unknown": [{"token": token, "like": near} for token, near in like.items()],
-            "expected": following[:SHOWN],
-            "expected_count": len(following),
-            "repairs": list(map(self.text, repairs[:REPAIRS])),
-        }
+        fault = self.fault(sentence)
+        return facts | rejection(sentence, fault, self.known, self._accepted, self.text)
+
+    def _accepted(self, sentences: Sequence[Phrase]) -> list[Phrase]:
+        return list(compress(sentences, self.quick_verdicts(sentences)))
 
     @cached_property
     def known(self) -> list[str]:
@@ -169,18 +148,3 @@ class Explainer(ABC, Generic[L]):
             place = min(max(found.length - self.marks[0], 0), len(sentence))
             return Fault(place, found.following, set())
         return Fault(None, [], set())
-
-
-def _edits(
-    sentence: Phrase, place: int, following: list[str], like: dict[str, list[str]]
-) -> Iterator[Phrase]:
-    """The likeliest first."""
-    if like:
-        yield tuple(like[token][0] if like.get(token) else token for token in sentence)
-    nearby = range(max(place - REACH, 0), min(place + REACH, len(sentence)))
-    for at in sorted(nearby, key=lambda at: abs(at - place + 0.25)):
-        yield sentence[:at] + sentence[at : at + 2][::-1] + sentence[at + 2 :]
-        yield sentence[:at] + sentence[at + 1 :]
-    for skipped in (0, 1):
-        for token in following:
-            yield (*sentence[:place], token, *sentence[place + skipped :])

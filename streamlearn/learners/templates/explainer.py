@@ -9,8 +9,9 @@ from typing import Any, Self
 from streamlearn.analysis.report.classes import CLASSES, Class, Member
 from streamlearn.grammar.cfg import Grammar
 from streamlearn.grammar.table import Phrase, RuleTable
-from streamlearn.learners.sentences.explainer import EXAMPLES, Classes, Explainer, Fault
+from streamlearn.learners.sentences.explainer import EXAMPLES, Classes, Explainer
 from streamlearn.learners.sentences.hypothesis import SentenceHypothesis
+from streamlearn.learners.sentences.repairs import Fault
 from streamlearn.learners.templates.learner import TemplateLearner
 from streamlearn.learners.templates.rules import WORD
 from streamlearn.learners.templates.templates import ANY
