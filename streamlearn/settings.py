@@ -60,6 +60,7 @@ class Settings:
     caution: int = setting(
         0, "language", "Use the cautious learner, from 1 (lenient) to 5 (strict).", most=5
     )
+    weighted: bool = setting(False, "language", "Learn a small grammar with probabilities.")
 
     trees: bool = setting(False, "language", "Learn from dependency trees and a teacher.")
     label: str = setting(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from streamlearn.store.events import decode, encode
 from streamlearn.text.escape import escape
-from streamlearn.wording import Facts
+from streamlearn.wording import Facts, counted
 
 
 def write(data: bytes) -> None:
@@ -59,5 +59,10 @@ def _hypothesis(event: Facts) -> list[str]:
         why += "; merged " + ", ".join([f'"{one["left"]}" ~ "{one["right"]}"' for one in merges])
         if event["merged"] > len(merges):
             why += f" and {event['merged'] - len(merges)} more"
+    if "set_aside" in event:
+        why += (
+            "; reviewed" * (why not in ("review", "batch")) + f": {counted(event['rules'], 'rule')}"
+        )
+        why += f", {event['set_aside']:,} set aside" * bool(event["set_aside"])
     line = f"v{event['version']}  #{event['n']}  {event.get('tree') or event['sentence']}"
     return [f"{line}  [{why}]" if why else line]

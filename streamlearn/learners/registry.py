@@ -18,6 +18,7 @@ from streamlearn.store.state import State
 LEARNERS: dict[str, tuple[str, tuple[str, ...] | None]] = {
     "table": (".dependency.table.kind:TableKind", ("trees",)),
     "templates": (".templates.kind:TemplateKind", ("open_classes",)),
+    "weighted": (".weighted.kind:WeightedKind", ("weighted",)),
     "cautious": (".cautious.kind:CautiousKind", ("caution",)),
     "substitution": (".substitution.kind:SubstitutionKind", ()),
 }

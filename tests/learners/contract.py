@@ -46,6 +46,7 @@ CASES = {
     "substitution": SENTENCES,
     "k and l": SENTENCES._replace(flags=("-k", 1, "-l", 1)),
     "cautious": SENTENCES._replace(learner="cautious", flags=("--caution", 3)),
+    "weighted": SENTENCES._replace(learner="weighted", flags=("--weighted",)),
     "templates": SENTENCES._replace(learner="templates", flags=("--open-classes", 3)),
     "table": TREES,
     "toy": SENTENCES._replace(

@@ -1,0 +1,117 @@
+"""Which lines are cheaper to write down as slips than with rules of their own.
+
+A slip is a sentence of the grammar with one word added, dropped or replaced, or with two neighbours
+swapped. Or else it is junk: words in no order. A rare rule goes if its lines cost less that way.
+Rarity alone would not do, as every language has rare rules. But those are made of whole phrases,
+and so are cheap, while their lines are far from any other.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from streamlearn.learners.weighted.engine.native import Engine, Parser, Parses, Rules
+from streamlearn.learners.weighted.search import Lines, Shapes
+
+ONE_IN = 50  # lines is priced as a slip, until the sample shows that slips are rarer
+JUNK = 20  # one slip in so many is priced as junk
+RARE = 200  # a rule may go if at most one line in this many uses it, or two lines
+# Where more lines than this, in percent, need a rule of their own, rare rules are the norm and
+# nothing is set aside. That is so of any small sample, but of few large ones.
+NORM_IF_SMALL, NORM_IF_LARGE, LARGE = 5, 15, 1000
+ANY = b"\0"
+
+
+class Slips:
+    """Prices lines as slips under one grammar."""
+
+    def __init__(self, engine: Engine, rules: Rules, shapes: Shapes, one_in: int) -> None:
+        self.parser, self._log, self._price = Parser(engine, rules), engine.log, engine.log(one_in)
+        seen = Counter(b"".join(shapes))
+        total = self._log(seen.total() + len(shapes))
+        self._end = total - self._log(len(shapes))
+        self._word = {kind: total - self._log(count) for kind, count in seen.items()}
+
+    def cost(self, shape: bytes) -> int:
+        junk = self._log(JUNK) + self._end + sum(map(self._word.__getitem__, shape))
+        place = self._log(3 * len(shape))
+        costs = [
+            place + word + cost
+            for meant, word in self._mendings(shape)
+            if (cost := self.parser.cost(meant)) is not None
+        ]
+        return self._price + min([junk, *costs])
+
+    def _mendings(self, shape: bytes) -> Iterator[tuple[bytes, int]]:
+        """What may have been meant, and the cost of any word that came instead."""
+        for at, kind in enumerate(shape):
+            before, after = shape[:at], shape[at + 1 :]
+            yield before + ANY + shape[at:], 0
+            yield before + ANY + after, self._word[kind]
+            yield before + after, self._word[kind]
+            if after:
+                yield before + after[:1] + shape[at : at + 1] + after[1:], 0
+        yield shape + ANY, 0
+
+
+def rarity(slips: int, total: int) -> int:
+    """One line in how many is a slip. They count twice, as some will have passed for sentences."""
+    return max(ONE_IN, total // (2 * slips))
+
+
+def lone_lines(parses: Parses) -> int:
+    """How many lines need a rule that is used only once.
+
+    By Good and Turing's argument, about that share of new lines would be refused.
+    """
+    lone = {rule for rule, (_, _, count) in parses.rules.listed().items() if count == 1}
+    return sum(not lone.isdisjoint(rules) for rules in parses.derivations()) if lone else 0
+
+
+def find_slips(engine: Engine, parses: Parses, lines: Lines, earlier: int) -> set[bytes]:
+    """The shapes to set aside, given the weight of those that were set aside before."""
+    total = sum(weight for _, weight in lines)
+    most = total * (NORM_IF_SMALL if total < LARGE else NORM_IF_LARGE) // 100
+    users = _users_of_rare_rules(parses, lines, max(2, total // RARE))
+    if not users or lone_lines(parses) > most:
+        return set()
+    one_in = ONE_IN
+    while True:
+        aside = _give_up(engine, Slips(engine, parses.rules, dict(lines), one_in), users, total)
+        found = earlier + sum(aside.values())
+        if not aside or found > most:
+            return set()
+        if 2 * rarity(found, total) < 3 * one_in:
+            return set(aside)
+        one_in = rarity(found, total)
+
+
+def _users_of_rare_rules(parses: Parses, lines: Lines, most: int) -> dict[int, Lines]:
+    """The rarest rule first."""
+    counts = sorted((count, rule) for rule, (_, _, count) in parses.rules.listed().items())
+    users: dict[int, Lines] = {rule: [] for count, rule in counts if count <= most}
+    for line, derivation in zip(lines, parses.derivations() if users else (), strict=False):
+        for rule in users.keys() & derivation:
+            users[rule].append(line)
+    return users
+
+
+def _give_up(engine: Engine, slips: Slips, users: dict[int, Lines], total: int) -> dict[bytes, int]:
+    """Take away each rule in turn, for good if that is cheaper. Returns the lines that are lost."""
+    parser, aside = slips.parser, dict[bytes, int]()
+    for rule, lines in users.items():
+        left = [(shape, weight) for shape, weight in lines if shape not in aside]
+        # A rule pays for its spelling, and for the surprise of its first use.
+        gain = parser.spelling(rule) + engine.log(total // sum(weight for _, weight in lines))
+        gain += sum(weight * (parser.cost(shape) or 0) for shape, weight in left)
+        parser.allow(rule, False)
+        lost = {}
+        for shape, weight in left:
+            if (cost := parser.cost(shape)) is None:
+                cost, lost[shape] = slips.cost(shape), weight
+            gain -= weight * cost
+            if gain <= 0:
+                parser.allow(rule, True)
+                break
+        else:
+            aside |= lost
+    return aside
