@@ -47,11 +47,12 @@ class Grammar:
     # How it is printed.
     title: str = field(default="", compare=False)
     separator: str = field(default=" ", compare=False)
+    page: str = field(default="", compare=False)  # if its learner has more to say than the rules
 
     def __str__(self) -> str:
         from streamlearn.grammar.export import plain
 
-        return "\n".join(plain.shown(self, self.title, self.separator))
+        return self.page or "\n".join(plain.shown(self, self.title, self.separator))
 
     def __repr__(self) -> str:
         from streamlearn.grammar.export import plain

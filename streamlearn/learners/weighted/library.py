@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
-from streamlearn.errors import InputError
+from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.grammar.cfg import Grammar
 from streamlearn.grammar.parse_tree import ParseTree
 from streamlearn.grammar.table import Phrase
-from streamlearn.learners.registry import new_settings
+from streamlearn.learners.registry import kind_of
 from streamlearn.learners.weighted import versions
 from streamlearn.learners.weighted.estimate import Estimate
 from streamlearn.learners.weighted.hypothesis import WeightedHypothesis
 from streamlearn.learners.weighted.kind import WeightedKind
 from streamlearn.learners.weighted.language import Reason
 from streamlearn.learners.weighted.learner import Change, Marks
-from streamlearn.library import Inputs, PublicLearner
+from streamlearn.library import Inputs, PublicLearner, checked_settings
 from streamlearn.store.state import State
 
 Sentence = str | Sequence[str]
@@ -36,7 +37,11 @@ class WeightedLearner(PublicLearner):
     opens = ("weighted",)
 
     def __init__(self, **settings: Any) -> None:
-        self._kind = kind = WeightedKind(new_settings({**settings, "weighted": True}))
+        chosen = kind_of(checked_settings({**settings, "weighted": True}))
+        if not isinstance(chosen, WeightedKind):
+            raise StreamlearnError(f"the {chosen.settings.learner} learner has a class of its own")
+        self._kind = kind = chosen
+        self.settings = kind.settings
         self._core, self._inputs = kind.new_core(), Inputs(kind.notation(), kind.settings)
         self._last: WeightedHypothesis | None = None
 
@@ -80,10 +85,9 @@ class WeightedLearner(PublicLearner):
         return [sentence for sentence, _ in self._core.language.estimate.slips]
 
     def grammar(self) -> Grammar:
-        return self._core.language.grammar()
-
-    def show(self) -> str:
-        return "\n".join(self._hypothesis().show())
+        """With a count for each rule. It prints as `show` does."""
+        view = self._hypothesis()
+        return replace(view.grammar(), separator=view.separator, page="\n".join(view.show()))
 
     def export(self, form: str) -> str:
         """In a format of the command, such as "pcfg" or "lark"."""
@@ -96,14 +100,15 @@ class WeightedLearner(PublicLearner):
         return self._last
 
     def _many(self, sentences: Iterable[Sentence]) -> list[Phrase]:
-        if not all(items := self._inputs.many(sentences)):
+        if not all(items := self._inputs.to_learn(sentences)):
             raise InputError("a sentence needs at least one token")
         return items
 
     def to_data(self) -> Any:
         core, language = self._core, self._core.language
         return {
-            "settings": self._kind.settings.language(),
+            "settings": self.settings.language()
+            | {"plain": self.settings.plain, "max_work": self.settings.max_work},
             "counts": list(core.counts.items()),
             "version": (core.version, core.count),
             "review": (language.estimate, language.pending, core.marks),
