@@ -84,6 +84,7 @@ class Pipeline:
         self._error: BaseException | None = None
         self.abandoned = False
         self._spent = 0.0  # by the job in hand, on its last turn
+        self._mid_turn = False  # whether its slice has been cut short
         self._quiet = 0  # items since the last version
         self._work: list[Work] = []  # for the recorder, from the slice in hand
         self.recorder = Recorder(state, observer, self._changed, self._fail)
@@ -197,7 +198,8 @@ class Pipeline:
         self._spent, started = job.spent, thread_time()  # not the clock: a busy machine is no cost
         try:
             next(job.slices)
-            job.spent, done = thread_time() - started, False
+            job.spent = job.spent * job.mid_turn + thread_time() - started
+            job.mid_turn, done = self._mid_turn, False
         except StopIteration as end:
             result = end.value
             if job.need is not Need.NOTHING:
@@ -209,11 +211,12 @@ class Pipeline:
         except StreamlearnError as error:
             self._answer(job.future, None, error)
         with self._changed:
-            jobs = self._lanes.pop(lane)
-            if done:
-                del jobs[place]
-            if jobs:
-                self._lanes[lane] = jobs
+            if done or not job.mid_turn:
+                jobs = self._lanes.pop(lane)
+                if done:
+                    del jobs[place]
+                if jobs:
+                    self._lanes[lane] = jobs
         if self._work:
             self.recorder.put(*self._work)
             self._work.clear()
@@ -246,20 +249,22 @@ class Pipeline:
         """A batch in slices, each with the index and the number of the next one's first text.
 
         Texts are parsed only here, as their items take many times the memory. The caller handles
-        one slice a turn, and the length of that turn sets the size of the next.
+        one slice at a time, and the length of a turn sets the size of the next. While each version
+        is to get a snapshot, a turn is cut into slices that make about one each.
         """
-        start, size, more = 0, FIRST_SLICE, True
+        start, size, end, more = 0, FIRST_SLICE, FIRST_SLICE, True
         while more and not self.abandoned:
+            stop = min(end, len(lines.texts))
             if learning and self.saver and self.saver.wants_every_version:
-                size = min(size, self._quiet + 1)
-            stop = min(start + size, len(lines.texts))
-            more = stop < len(lines.texts)
+                stop = min(stop, start + self._quiet + 1)
+            more, self._mid_turn = stop < len(lines.texts), stop < end
             piece = Lines(lines.numbers[start:stop], lines.texts[start:stop], [])
             yield self.notation.parse(piece), stop, lines.numbers[stop] if more else None
-            allowed = max(SHORTEST_SLICE, ROUND / max(1, len(self._lanes)))
-            fits = int(size * allowed / max(self._spent, 1e-6))
-            # A batch that was cut small catches up at once, or new ones would overtake it.
-            start, size = stop, max(1, min(fits, max(2 * size, FIRST_SLICE), LARGEST_SLICE))
+            if (start := stop) == end:
+                allowed = max(SHORTEST_SLICE, ROUND / max(1, len(self._lanes)))
+                fits = int(size * allowed / max(self._spent, 1e-6))
+                size = max(1, min(fits, 2 * size, LARGEST_SLICE))
+                end += size
 
     def _checking(self, lines: Lines) -> Generator[None, None, Outcome]:
         outcome = Outcome(list(lines.refusals))

@@ -24,6 +24,7 @@ class Job:
     slices: Iterator[None]
     future: Future[Any]
     spent: float = 0.0  # seconds, on its last turn
+    mid_turn: bool = False  # its last slice was cut short, and it has the rest of its turn to come
 
 
 class Due(NamedTuple):

@@ -30,17 +30,15 @@ def test_questions_overtake_writes_while_the_journal_is_stuck(state, monkeypatch
         assert pipeline.head.version == 3
 
 
-def test_a_batch_that_was_cut_small_is_not_overtaken_round_after_round(state, monkeypatch):
-    cuts = iter([True])
-    monkeypatch.setattr(Saver, "wants_every_version", property(lambda _: next(cuts, False)))
-    monkeypatch.setattr("streamlearn.daemon.pipeline.thread_time", lambda: 0)
+def test_a_slice_that_is_cut_for_a_snapshot_does_not_cost_a_batch_its_turn(state, monkeypatch):
+    monkeypatch.setattr(Saver, "wants_every_version", True)
     with session(state) as run:
         pipeline, queued = run.pipeline, threading.Event()
         pipeline.ask("gate", lambda _: queued.wait(30))
-        pipeline.learn("cut", lines(run, *"abcdefghijklmnopqrst"))
-        rounds = [pipeline.ask("watcher", lambda model: model.count) for _ in range(2)]
+        pipeline.learn("cut", lines(run, *"abcdefghij"))
+        seen = pipeline.ask("watcher", lambda model: model.count)
         queued.set()
-        assert [seen.result(30) for seen in rounds] == [1, 20]
+        assert seen.result(30) == 10
 
 
 def test_commits_wait_for_the_disk(state):
