@@ -80,10 +80,12 @@ class ParseTree:
 
 
 class TreeParser:
-    """Trees of sequences of tokens. Of several it gives the likeliest, or else always the same."""
+    """Trees of sequences of tokens. Of several it gives the likeliest, or else the smallest."""
 
     def __init__(self, grammar: Grammar) -> None:
-        weights = map(log, grammar.probabilities()) if grammar.weighted else None
+        weights = (
+            map(log, grammar.probabilities()) if grammar.weighted else [-1.0] * grammar.rule_count
+        )
         self._grammar, self._parser = grammar, Parser(grammar, weights)
 
     def tree(self, tokens: Sequence[str]) -> ParseTree | None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any, Self, cast
 
 from streamlearn.errors import StreamlearnError
@@ -15,7 +17,7 @@ from streamlearn.learners.sentences.kind import Folding, SentenceKind
 from streamlearn.learners.sentences.places import Places
 from streamlearn.learners.sentences.versions import Rebuilt, rebuild
 from streamlearn.learners.substitution.learner import SubstitutionLearner
-from streamlearn.library import Inputs, PublicLearner, checked_settings
+from streamlearn.library import Inputs, PublicLearner, checked_settings, several
 from streamlearn.store.memory import learner_room, memory_limit
 
 if TYPE_CHECKING:
@@ -99,11 +101,11 @@ class Learner(PublicLearner):
 
     def learn_many(self, sentences: Iterable[Sentence], room: int | None = None) -> Lesson:
         """Take sentences in order. Stop at a new one that would not fit `room` once folded."""
-        return self._core.learn_many(self._inputs.to_learn(sentences), room)
+        return self._take(self._core.learn_many, several(sentences), room)
 
     def add(self, sentences: Iterable[Sentence], room: int | None = None) -> Lesson:
         """Like `learn_many`, but take each sentence as accepted, with no check."""
-        return self._core.add(self._inputs.to_learn(sentences), room)
+        return self._take(self._core.add, several(sentences), room)
 
     def fold(self) -> Change:
         """Algorithm 1: make the grammar of all sentences so far the next version."""
@@ -114,7 +116,13 @@ class Learner(PublicLearner):
 
     def check_many(self, sentences: Iterable[Sentence]) -> list[Reason | None]:
         """For each sentence, why it is not accepted, or None if it is. Nothing is learned."""
-        return self._core.check_many(self._inputs.many(sentences))
+        if self._goes_unchecked(given := several(sentences)):
+            with suppress(TypeError):
+                reasons = self._core.check_many(given)
+                if any(reasons):  # a token that is no string is unknown
+                    self._inputs.many(compress(given, reasons))
+                return reasons
+        return self._core.check_many(self._inputs.many(given))
 
     def parse(self, sentence: Sentence) -> ParseTree | None:
         """Its tree under `grammar()`. None if it is rejected."""
@@ -129,6 +137,16 @@ class Learner(PublicLearner):
     def export(self, form: str) -> str:
         """In a format of the command: "nltk", "lark", "gbnf" or "dot"."""
         return "".join([line + "\n" for line in self._hypothesis().export(form)])
+
+    def _take(self, take: Callable[..., Lesson], given: list[Any], room: int | None) -> Lesson:
+        if self._goes_unchecked(given):
+            with suppress(TypeError):  # then nothing was taken
+                return take(given, room)
+        return take(self._inputs.to_learn(given), room)
+
+    def _goes_unchecked(self, given: list[Any]) -> bool:
+        """Looking at the type of each token would take as long as a compiled engine does."""
+        return self._core is self._inner() and set(map(type, given)) <= {list, tuple}
 
     def _inner(self) -> object:
         return getattr(self._core, "inner", self._core)

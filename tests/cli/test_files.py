@@ -1,5 +1,8 @@
 """People's own files, from `learn` to `forget`."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from tests.harness import run
@@ -54,3 +57,10 @@ def test_an_export_that_cannot_follow_a_mask_says_so_and_has_a_way_out(state):
     refused = run(*export, code=2)
     assert "join tokens" in refused.err and not refused.out
     assert '"say" _s "<*>"' in run(*export, "--masked").out
+
+
+def test_a_state_of_the_first_release_keeps_its_punctuation_when_it_is_upgraded(state):
+    shutil.copytree(Path(__file__).parents[1] / "store/fixtures/sentences-1", state)
+    for line in ("the man᠃", "the café᠃"):
+        [change] = run("learn", "--state", state, "--json", input=[line]).changes
+        assert change["sentence"] == line
