@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, Popen
 from tempfile import TemporaryDirectory
-from threading import Event, Timer
+from threading import TIMEOUT_MAX, Event, Timer
 from typing import NamedTuple
 
 from streamlearn.errors import StreamlearnError
@@ -98,7 +98,7 @@ class Program:
 
         # `wait` with a time limit polls, which costs more than a quick program takes.
         self._running.add(process.pid)
-        timer = Timer(0 if self._closed else self.timeout, end)
+        timer = Timer(0 if self._closed else min(self.timeout, TIMEOUT_MAX), end)
         timer.start()
         try:
             status = process.wait()
@@ -125,8 +125,8 @@ def _anchored(argument: str, previous: str) -> str:
 
 
 def _environment(arguments: list[str]) -> dict[str, str] | None:
-    """`python -m` finds a module in the folder that it is started from, which was to be this."""
+    """`python -m` and `-c` find modules in the folder that they start in, which was to be this."""
     places = [*filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
-    if places := ["."] * ("-m" in arguments) + places:
+    if places := ["."] * ("-m" in arguments or "-c" in arguments) + places:
         return {**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, places))}
     return None

@@ -108,7 +108,7 @@ class Relay:
 
     async def _watch(self, outbox: Outbox) -> None:
         while True:
-            await asyncio.sleep(self._heard + self._timeout - monotonic() if self._held else 0.1)
+            await asyncio.sleep(self._timeout - (monotonic() - self._heard if self._held else 0))
             if not self._held or monotonic() < self._heard + self._timeout:
                 continue
             heard, owed = self._heard, dict(self._held)

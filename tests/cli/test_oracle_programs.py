@@ -11,7 +11,7 @@ import pytest
 from streamlearn.dialogue.program import Outcome, Program
 from streamlearn.dialogue.runs import Runs, cores
 from streamlearn.errors import StreamlearnError
-from tests.harness import run, until
+from tests.harness import run, start, until
 
 TREES = ["[[the] dog] barks", "[[the] dogs] bark"]
 # Says yes to just those trees, and leaves out the answers that `misses` picks.
@@ -168,3 +168,13 @@ def test_a_stuck_program_stops_the_command_and_loses_no_query(state, expected):
     assert "--oracle-timeout" in run("learn", "--trees", *flags, input=TREES, code=2).err
     run("oracle", "--state", state, "--no-daemon", "--exec", relayed("False"))
     assert grammar(state) == expected
+
+
+def test_no_run_outlives_an_interrupted_command(tmp_path):
+    (tmp_path / "trees").write_text("\n".join(TREES))
+    judge = script(tmp_path, f"sleep 600 & echo $! >> {tmp_path}/children; wait")
+    with start("learn", "--trees", "--oracle-run", judge, tmp_path / "trees") as process:
+        until(lambda: (tmp_path / "children").exists())
+        process.terminate()
+    assert process.returncode == 143
+    until(lambda: all(map(is_gone, (tmp_path / "children").read_text().split())))
