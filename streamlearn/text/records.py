@@ -8,7 +8,7 @@ from streamlearn.settings import Settings
 from streamlearn.text.fields import as_record, is_record
 from streamlearn.text.lines import Lines
 from streamlearn.text.notation import Framer, OnePerLine
-from streamlearn.text.tables import SUFFIXES, Rows, columns, headers
+from streamlearn.text.tables import SUFFIXES, Rows, columns, headers, is_header
 
 OPENING = 30  # lines among which a header is looked for
 
@@ -37,6 +37,8 @@ class Records(Framer):
             self.has_header = True
             return self.feed(Lines(numbers[place + 1 :], texts[place + 1 :], refusals), last)
         if self.has_header:
+            if not self._looking and refusals:  # the header may be among them
+                raise InputError(f"line {refusals[0].line}: {refusals[0].cause}")
             if self._above and (last or not self._looking):
                 names = columns(self._above)
                 raise InputError(f"there is no column {self._name!r}; it has {names}")
@@ -46,22 +48,22 @@ class Records(Framer):
     def _find_header(self, texts: list[str]) -> int | None:
         """Its place among the lines. What has been read of the opening stays in `_above`."""
         for place, line in enumerate(texts):
-            if is_record(line) and not self._above:
+            first = not self._above
+            if first and is_record(line):
                 self._looking = self.has_header = False
-            if not self._looking or not line.strip():
-                continue
-            found = headers(line, self._name)
-            if found and len(found[0].cells) == 1:
-                # A title may have the column's name, if a wider header follows.
-                later = (headers(one, self._name) for one in texts[place + 1 : place + OPENING])
-                found = [] if any(one and one[0].cells[1:] for one in later) else found
-            if found and (self.has_header or (not self._above and ", " not in line)):
-                if found[1:]:
-                    raise InputError(f"two columns have the name {self._name!r}; rename one")
-                self._rows = Rows(found[0], self._limit)
-                return place
-            self._above.append(line)
-            self._looking = self.has_header and len(self._above) < OPENING
+            if not self._looking:
+                break
+            found = headers(line, self._name) if line.strip() else []
+            if found and (self.has_header or not found[0].padded):
+                below = texts[place + 1 : place + OPENING]
+                if is_header(found[0], self._above, below):
+                    if found[1:]:
+                        raise InputError(f"two columns have the name {self._name!r}; rename one")
+                    self._rows = Rows(found[0], self._limit)
+                    return place
+            if line.strip() or not first:
+                self._above.append(line.strip())
+                self._looking = self.has_header and len(self._above) < OPENING
         return None
 
 

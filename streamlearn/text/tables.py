@@ -7,6 +7,7 @@ as its cells may have slipped.
 
 import csv
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple, cast
 from unicodedata import normalize
 
@@ -45,6 +46,20 @@ def headers(line: str, name: str) -> list[Header]:
                     Header(cells, delimiter, column, f"{delimiter} " in line) for column in columns
                 ]
     return []
+
+
+def is_header(found: Header, above: list[str], below: list[str]) -> bool:
+    """A title, or a cell of some other column, may have the column's name too."""
+    if len(found.cells) == 1:
+        later = [one for line in below for one in headers(line, found.cells[0])]
+        return not any(one.cells[1:] and not one.padded for one in later)
+    width = len([*filter(None, found.cells)])
+    return not any(
+        delimiter == found.delimiter and len([*filter(None, cells)]) >= width
+        for line in takewhile(bool, reversed(above))
+        if line[0] != "#" and (found.padded or ", " not in line)
+        for cells, delimiter in cells_of(line)
+    )
 
 
 def columns(lines: list[str]) -> str:

@@ -52,6 +52,7 @@ def test_what_the_csv_module_writes_is_read_back_wherever_chunks_end(delimiter):
 @pytest.mark.parametrize(
     "data",
     [
+        'Report, May\ntext,n\n"a, b",1\n"c ""d""",2',
         'sep=;\nid;text\n1;a, b\n2;"c ""d"""',
         'Text\n,\n TEXT ,id,\n"a, b",1,\n,,\n"c ""d""",2,,\n',
         'id, "text"\n1, "a, b"\n2, "c ""d"""',
@@ -62,6 +63,10 @@ def test_what_the_csv_module_writes_is_read_back_wherever_chunks_end(delimiter):
 )
 def test_tables_as_people_save_them(data):
     assert column(data) == (["a, b", 'c "d"'], [])
+
+
+def test_a_sentence_with_the_name_of_its_column():
+    assert column("text\ncall, text, or write\n") == (["call, text, or write"], [])
 
 
 def test_tsv_without_quoting():
@@ -94,6 +99,8 @@ def test_a_cell_is_not_learned_without_one_of_its_lines():
     ("data", "cause"),
     [
         ("Report\nid,utterance\n1,a\n", "no column 'text'; it has id, utterance"),
+        ("id,said,type\n1,hi,text\n2,ho,call\n", "no column 'text'; it has id, said, type"),
+        (b"n\xb0,text\n" + b"1,a\n" * 40, "line 1: the line is not valid utf-8"),
         ("text,id,text\na,1,b\n", "two columns have the name"),
     ],
 )
