@@ -14,6 +14,7 @@ from streamlearn.daemon.streams import DENSE
 from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.learners.base import Kind
 from streamlearn.learners.replay import replay
+from streamlearn.settings import MiB
 from streamlearn.store import derived
 from streamlearn.store.atomic import PARTIAL, private
 from streamlearn.store.journal import (
@@ -26,6 +27,7 @@ from streamlearn.store.journal import (
     Step,
     Stream,
 )
+from streamlearn.store.memory import memory_limit, resident_memory
 from streamlearn.store.state import JOURNAL, State
 from streamlearn.wording import Facts
 
@@ -65,6 +67,15 @@ def erase(kind: Kind, state: State, items: Sequence[Any]) -> Facts:
         )
     counts = {"version": head.version, "sentences": head.sentences}
     return {"event": "erased", **counts, "purged": purged, "message": message}
+
+
+def require_room(state: State) -> None:
+    """For a daemon, which keeps its model until the new one is whole."""
+    if 2 * resident_memory() > (limit := memory_limit(state.settings)):
+        raise StreamlearnError(
+            f"a second learner would not fit in {limit // MiB} MiB, so nothing was erased;"
+            " stop the daemon, and give the command again"
+        )
 
 
 def _write_again(kind: Kind, old: State, new: State, items: Sequence[Any]) -> Head:

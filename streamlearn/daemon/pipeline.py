@@ -228,9 +228,10 @@ class Pipeline:
         return call(self.model)
 
     def _erase(self, items: Sequence[Any]) -> Facts:
-        from streamlearn.daemon.erasing import erase
+        from streamlearn.daemon.erasing import erase, require_room
 
         assert self.state and self.saver
+        require_room(self.state)
         self.saver.close()
         self.recorder.close_journal()
         try:

@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from streamlearn.client.common import Disconnected
+from streamlearn.errors import StreamlearnError
 from streamlearn.learners.sentences.versions import WITHDRAWN
 from streamlearn.protocol import ProtocolError
+from streamlearn.store.journal import JournalError
 from tests.faults.trial import restless
 from tests.harness import files_with, objects, run, start, until
 from tests.store.session import session
@@ -90,6 +92,24 @@ def test_a_daemon_asks_its_oracles_anew_and_keeps_their_answers(state, serve):
         assert kept == sum("hunter2" not in line for line in before) > 0
         run("oracle", *at, "--grammar", grammar, "--until-idle")
         assert client.check(["[[the] dog] slept"]).verdicts == ["accepted"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("resident_memory", "would not fit"), ("Page.of", "disk is full")]
+)
+def test_an_erasure_with_no_room_changes_nothing(state, monkeypatch, name, cause):
+    def no_room(*events):
+        if events:
+            raise JournalError("the disk is full")
+        return 1 << 60
+
+    with session(state) as learning:
+        learning.learn("ab")
+        with monkeypatch.context() as patch, pytest.raises(StreamlearnError, match=cause):
+            patch.setattr(f"streamlearn.daemon.erasing.{name}", no_room)
+            learning.pipeline.erase(None, lambda: [("a",)]).result()
+        learning.learn("c")
+        assert history(learning)[1] == [("a",), ("b",), ("c",)] and not list(state.glob(".eras*"))
 
 
 def test_a_state_of_the_first_format_keeps_its_count(state):
