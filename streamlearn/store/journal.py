@@ -47,8 +47,10 @@ CREATE TABLE runs (id INTEGER PRIMARY KEY, name TEXT UNIQUE NOT NULL, commits IN
 ALTER TABLE streams ADD COLUMN checksums BLOB NOT NULL DEFAULT x'90';
 PRAGMA user_version = 2;
 """
+# One statement for all: with one for each, the GIL would change hands at every row.
 _COUNT_REPEATS = """
-INSERT INTO repeats VALUES (?, ?) ON CONFLICT (item) DO UPDATE SET count = count + excluded.count
+INSERT INTO repeats SELECT CAST(key AS INTEGER), value FROM json_each(?) WHERE true
+ON CONFLICT (item) DO UPDATE SET count = count + excluded.count
 """
 _COUNT_COMMIT = """
 INSERT INTO runs VALUES (NULL, ?, ?) ON CONFLICT (name) DO UPDATE SET commits = excluded.commits
@@ -334,7 +336,9 @@ class Journal:
         if step.items:
             row = head.items, pack(step.arrivals), pack(step.items)
             db.execute("INSERT INTO items VALUES (?, ?, ?)", row)
-        db.executemany(_COUNT_REPEATS, step.repeats.items())
+        if step.repeats:
+            counts = orjson.dumps(step.repeats, option=orjson.OPT_NON_STR_KEYS)
+            db.execute(_COUNT_REPEATS, [counts.decode()])
         for topic, value in step.notes:
             db.execute("INSERT INTO notes VALUES (NULL, ?, ?)", (topic, pack(value)))
         for key, value in step.entries.items():
