@@ -179,3 +179,18 @@ def test_a_sentence_over_the_work_limit_is_undecided_and_learned(serve):
     with serve("--max-work", 1).client() as client:
         learned = client.learn(["c", "a c b", "a a a c b b b"])
     assert (learned.verdicts[2], learned.reasons[2]) == ("failed", "undecided")
+
+
+def test_follow_waits_for_a_missing_file_and_refuses_what_can_never_be_one(serve, state, tmp_path):
+    for arguments, cause in [
+        ((), "needs the name of a file"),
+        ((tmp_path / "no" / "app.log",), "no such file"),
+        (("--batch", tmp_path / "app.log"), "needs the input to end"),
+    ]:
+        assert cause in run("learn", "--follow", *arguments, code=2).err
+    daemon = serve("--follow", log := tmp_path / "app.log", f"{tmp_path}/./app.log")
+    assert "waiting for it" in daemon.said and daemon.info["following"] == [str(log)]
+    log.write_text("one\n\ntwo\nhalf")
+    until(lambda: daemon.status()["sources"] == [{"path": str(log), "line": 3}])
+    daemon.stop()
+    assert f"{log}:3" in run("status", "--state", state).out and len(daemon.printed) == 2

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 import sys
 from functools import cache
 
@@ -11,7 +12,9 @@ import pytest
 
 from streamlearn.learners.registry import LEARNERS
 from streamlearn.store import snapshots
-from tests.harness import files_with, run
+from streamlearn.store.state import State
+from tests.daemon.rotating import Log
+from tests.harness import files_with, run, until
 from tests.learners.contract import CASES, HERE
 
 
@@ -111,6 +114,28 @@ def test_forgetting_gives_the_language_of_a_run_without_it(learned, state):
     assert kept.verdicts() == learned.verdicts
     assert kept.verdicts("--version", version, texts=[stray]) == [True]
     assert kept.learn([stray]) and kept.verdicts(texts=[stray]) == [True]
+
+
+def test_a_followed_file_is_taken_once_across_a_crash_and_a_rotation(learned, state, tmp_path):
+    def stored():
+        with State(state).journal() as journal:
+            return journal.head().sentences
+
+    kept, log = learned.state.copy(state), Log(tmp_path / "input")
+    command = [sys.executable, "-m", kept.case.module, "serve", "--state", state, "--follow"]
+    total, quiet = stored(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    for part in (kept.case.first, kept.case.second):
+        log.write(f"{part[0]}\n")
+        if part is kept.case.second:
+            log.rotate(copy=True)
+        log.write("".join(f"{line}\n" for line in part[1:]))
+        total += len(part)
+        with subprocess.Popen([*command, log.path], cwd=HERE.parents[1], **quiet) as daemon:
+            try:
+                until(lambda total=total: stored() >= total)
+            finally:
+                daemon.kill()
+        assert stored() == total
 
 
 def test_erasing_leaves_no_trace_and_the_language_of_a_run_without_it(learned, state):
