@@ -5,14 +5,16 @@ __version__ = "0.1.0"
 # The learners for Python programs, each with its module. library.py says what they all offer.
 LEARNERS = {
     "Learner": "learners.library",
+    "LogLearner": "learners.logs.library",
     "WeightedLearner": "learners.weighted.library",
 }
-__all__ = ["Learner", "WeightedLearner"]
+__all__ = ["Learner", "LogLearner", "WeightedLearner"]
 
 # Every command imports this package first, so it loads nothing: neither `typing` nor the engine.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from streamlearn.learners.library import Learner
+    from streamlearn.learners.logs.library import LogLearner
     from streamlearn.learners.weighted.library import WeightedLearner
     from streamlearn.library import PublicLearner
 

@@ -87,6 +87,13 @@ class Settings:
         0, "language", "A slot that has seen this many different words takes any.", most=1000
     )
 
+    matters: tuple[str, ...] = setting(
+        (), "language", "In a log, never hide this word or number in a slot.", "WORD", adds=True
+    )
+    ignore: tuple[str, ...] = setting(
+        (), "language", "In a log, take this word for a value.", "WORD", adds=True
+    )
+
     encoding: str = setting("utf-8", "input", "The encoding of the input.", "NAME")
     prose: bool = setting(False, "input", "Cut running text into sentences.")
     prose_language: str = setting("en", "input", "The language for --prose.", "CODE")
@@ -106,6 +113,7 @@ class Settings:
     max_queries: int = setting(0, "asking", "Ask at most this many more queries; 0 is no limit.")
     keep_snapshots: int = setting(10, "learning", "How many snapshot files to keep.", least=1)
     log_size: int = setting(16 * MiB, "learning", "Rotate changes.jsonl at this size.", "SIZE")
+    keep_lines: bool = setting(False, "learning", "Store each alert's line as it was logged.")
     keep_logs: int = setting(4, "learning", "How many rotated logs to keep.", least=1, most=1000)
 
     listen: tuple[str, ...] = setting(
@@ -171,6 +179,8 @@ def recall(given: Mapping[str, Any], remembered: Mapping[str, Any]) -> Settings:
     for name, value in remembered.items():
         language[name] = tuple(value) if isinstance(value, list) else value
     for name, value in language.items():
+        if ABOUT[name].adds and set(given.get(name, ())) <= set(value):
+            given = {**given, name: value}  # a preset may once have added the others
         if ABOUT[name].fixed and given.get(name, value) != value:
             difference = _difference(name, given[name], value)
             raise Conflict(f"{difference}; leave that setting out, or use a new state")

@@ -90,12 +90,13 @@ def long(bench):
 
 
 def logs(bench):
-    """--preset logs on 500,000 lines with fresh numbers and ids, against Drain3"""
-    if not (seeds := bench.files("logs")):
+    """--preset logs on 500,000 whole lines with fresh numbers and ids, against Drain3"""
+    if not (messages := bench.files("logs")):
         return
+    seeds = sorted(messages[0].parent.glob("*.raw.log"))
     path = bench.folder / "fresh.log"
     with path.open("wb") as file:
-        command = [sys.executable, SCRIPTS / "fresh-logs", "--lines", "500000", *seeds]
+        command = [sys.executable, SCRIPTS / "fresh-logs", "--bare", "--lines", "500000", *seeds]
         subprocess.run(command, stdout=file, check=True)
     ours = bench.learn(path, "--preset", "logs")
     if importlib.util.find_spec("drain3"):

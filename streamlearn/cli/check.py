@@ -1,7 +1,8 @@
 """`streamlearn check`."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple, NoReturn
 
@@ -37,6 +38,30 @@ class Verdicts(NamedTuple):
     refusals: list[Refusal]
 
 
+class Excerpts:
+    """Picks the rejected rows of one file, and those around them, as `grep -C` does."""
+
+    def __init__(self, context: int) -> None:
+        self._context, self._before = context, deque[Row](maxlen=context)
+        self._since: int | None = None  # rows since the last that was rejected
+
+    def of(self, rows: Iterable[Row]) -> Iterator[Row | None]:
+        """None stands between two excerpts."""
+        for row in rows:
+            if row[2]:
+                if self._context and (self._since or 0) > 2 * self._context:
+                    yield None
+                yield from [*self._before, row]
+                self._before.clear()
+                self._since = 0
+            elif self._since is not None and self._since < self._context:
+                self._since += 1
+                yield row
+            else:
+                self._since = None if self._since is None else self._since + 1
+                self._before.append(row)
+
+
 class Tally:
     """What the exit status rests on."""
 
@@ -57,10 +82,25 @@ class Tally:
 
 @click.command()
 @with_settings("state", "connecting", "token", "language", "input")
+@click.option("--rejected", is_flag=True, help="Print only those, each with its line number.")
+@click.option(
+    "--context",
+    "-C",
+    type=click.IntRange(0, 10_000),
+    metavar="N",
+    help="Print only the rejected, with N lines before and after each.",
+)
 @version_option
 @json_option
 @files_argument
-def check(given: Given, version: int | None, as_json: bool, files: tuple[str, ...]) -> None:
+def check(
+    given: Given,
+    rejected: bool,
+    context: int | None,
+    version: int | None,
+    as_json: bool,
+    files: tuple[str, ...],
+) -> None:
     """Say which sentences the grammar accepts. Nothing is learned.
 
     The exit status is 1 if any is rejected.
@@ -75,9 +115,13 @@ def check(given: Given, version: int | None, as_json: bool, files: tuple[str, ..
     written = kind_of(settings).notation()
     tally = Tally()
     for path in paths:
+        excerpts = Excerpts(context or 0) if rejected or context is not None else None
         for lines, _ in read_texts(path, TextReader(written, settings, path, asking=True)):
             rows, refused = judge(lines)
-            _print(rows, written, as_json)
+            if excerpts:
+                _print_excerpts(excerpts.of(rows), source_name(path), written, as_json)
+            else:
+                _print(rows, written, as_json)
             tally.add(path, [not reason for _, _, reason, _ in rows], refused)
     tally.exit("check")
 
@@ -101,13 +145,15 @@ def _by_hypothesis(hypothesis: Hypothesis, written: Notation, lines: Lines) -> V
 
 
 def _by_daemon(client: Client, lines: Lines) -> Verdicts:
-    _, verdicts, reasons = client.check(lines.texts)
+    (_, verdicts, reasons), details = client.check_in_detail(lines.texts)
     found = Verdicts([], list(lines.refusals))
-    for line, text, verdict, reason in zip(*lines[:2], verdicts, reasons, strict=True):
+    for line, text, verdict, reason, more in zip(
+        *lines[:2], verdicts, reasons, details, strict=True
+    ):
         if verdict == "refused":
             found.refusals.append(Refusal.from_reason(line, reason or ""))
         elif verdict != "blank":
-            found.rows.append((line, text, reason, {}))
+            found.rows.append((line, text, reason, more or {}))
     return found
 
 
@@ -121,6 +167,30 @@ def _print(rows: Iterable[Row], written: Notation, as_json: bool) -> None:
     else:
         write_lines(
             f"rejected  {text}  [{reason}]" if reason else f"accepted  {text}"
-            for _, fields, reason, _ in shown
-            for text in [fields.get("tree") or fields["sentence"]]
+            for _, fields, reason, more in shown
+            for text in [_text(fields | more)]
         )
+
+
+def _print_excerpts(
+    rows: Iterable[Row | None], source: str, written: Notation, as_json: bool
+) -> None:
+    if as_json:
+        _print([(*row[:3], row[3] | {"source": source}) for row in rows if row], written, True)
+        return
+    lines = []
+    for row in rows:
+        if row is None:
+            lines.append("--")
+            continue
+        line, text, reason, more = row
+        first, *rest = _text(written.shown(text) | more).split("\n")
+        lines.append(
+            f"{source}:{line}: {first}  [{reason}]" if reason else f"{source}-{line}- {first}"
+        )
+        lines += [f"    {one.expandtabs(4)}" for one in rest]
+    write_lines(lines)
+
+
+def _text(fields: Facts) -> str:
+    return str(fields.get("tree") or fields["sentence"])

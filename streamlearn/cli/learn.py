@@ -98,7 +98,7 @@ def learn(
     goes_on = count and (batch or oracle)  # these have work to do with no new input
     if learner.model.count == count and not (learning.refusals.count or goes_on):
         diagnostics.warning("the input was empty, so there was nothing to learn")
-    if not learner.state and learner.model.version:
+    if not learner.state and learner.model.version and learner.kind.ends_with_grammar:
         print_hypothesis(hypothesis := learner.model.hypothesis(), as_json)
         tell_of_pending(hypothesis, "`learn --batch` gives the grammar of all")
     sys.exit(2 if learning.refusals.count else 0)

@@ -23,6 +23,8 @@ COMMANDS = {
     "check": ("check", "Say which sentences the grammar accepts."),
     "parse": ("parse", "Print the tree, template or heads that the grammar gives each input."),
     "show": ("show", "Print the grammar."),
+    "templates": ("templates", "List the kinds of line in a log, with their counts."),
+    "adjust": ("templates", "Say what matters in a log, and what does not."),
     "export": ("export", "Print the grammar for NLTK, Lark, llama.cpp or Graphviz, or as JSON."),
     "generate": ("generate", "Print sentences that the grammar accepts."),
     "reduce": ("reduce", "Rewrite lines by the reduction system."),

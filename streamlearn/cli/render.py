@@ -7,6 +7,8 @@ from streamlearn.store.events import decode, encode
 from streamlearn.text.escape import escape
 from streamlearn.wording import Facts, counted
 
+SHOWN_LINES = 12  # that continue a line of a log
+
 
 def write(data: bytes) -> None:
     """Print at once, unbuffered, from any thread."""
@@ -44,7 +46,23 @@ def describe(event: Facts) -> list[str]:
     return [f"{event['event']}: {line}" for line in str(event.get("message", "")).split("\n")]
 
 
+def _alert(event: Facts) -> list[str]:
+    """The line as it was logged, if the event has that, and else its template."""
+    place = f"{event['source']}:{event['line']}" if "logged" in event else f"#{event['n']}"
+    first, *rest = str(event.get("logged", event["text"])).expandtabs(4).split("\n")
+    why = event["reason"] + (f" in slot {event['slot']}" if event["slot"] else "")
+    if event["template_id"]:
+        why = f"template {event['template_id']}" + f": {why}" * (why != "new kind")
+    if event["merged_ids"]:
+        why += ", merged with " + ", ".join(map(str, event["merged_ids"]))
+    if len(rest) > SHOWN_LINES:
+        rest[SHOWN_LINES - 2 : -1] = [f"... {len(rest) - SHOWN_LINES + 1} more lines"]
+    return [f"v{event['version']}  {place}  {first}  [{why}]", *(f"    {one}" for one in rest)]
+
+
 def _hypothesis(event: Facts) -> list[str]:
+    if "template_id" in event and "withdrawn" not in event:
+        return _alert(event)
     if "text" in event and "withdrawn" not in event:  # a line of a log speaks for itself
         return [f"v{event['version']}  #{event['n']}  {event['text']}"]
     why = event.get("reason", "")

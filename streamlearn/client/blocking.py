@@ -74,9 +74,18 @@ class Client:
         return as_record(Learned, parcels.join(replies))
 
     def check(self, texts: Sequence[str]) -> Checked:
+        return self.check_in_detail(texts)[0]
+
+    def check_in_detail(self, texts: Sequence[str]) -> tuple[Checked, list[dict[str, Any] | None]]:
+        """Also what else the learner says of each text, such as its template."""
         parcels = Parcels(texts, self.hello.max_message)
         replies = [self.call("check", part) for _, part in parcels.parts]
-        return as_record(Checked, parcels.join(replies))
+        details = [
+            one
+            for reply in replies
+            for one in reply.get("details") or [None] * len(reply["reasons"])
+        ]
+        return as_record(Checked, parcels.join(replies)), details
 
     def forget(self, texts: Sequence[str]) -> dict[str, Any]:
         """Withdraw sentences. Returns the event of the new version."""

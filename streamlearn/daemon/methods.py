@@ -15,7 +15,7 @@ from streamlearn.daemon.pipeline import Outcome, Pipeline
 from streamlearn.daemon.streams import Resend, Sending
 from streamlearn.daemon.subscribers import Changes, taken
 from streamlearn.diagnostics import Refusals
-from streamlearn.learners.base import Model, Origin, withdraw
+from streamlearn.learners.base import Model, Origin, amend, withdraw
 from streamlearn.protocol import Code, ProtocolError
 from streamlearn.store import snapshots
 from streamlearn.store.events import decode, encode
@@ -72,6 +72,7 @@ class CommonMethods(Service):
             "learn": self.learn,
             "check": self.check,
             "forget": self.forget,
+            "adjust": self.adjust,
             "status": self.report,
             "snapshot": self.snapshot,
             "subscribe": self.subscribe,
@@ -142,6 +143,17 @@ class CommonMethods(Service):
             lambda: self._pipeline.apply(
                 connection, lambda model: withdraw(model, notation.parse_all(lines)), settled=True
             )
+        )
+        return decode(encode(step.events))[0]
+
+    async def adjust(
+        self, connection: Connection, matters: Any, ignore: Any = (), masks: Any = ()
+    ) -> dict[str, Any]:
+        said = matters, ignore, masks
+        if not all(isinstance(one, list | tuple) and set(map(type, one)) <= {str} for one in said):
+            raise ProtocolError(Code.INVALID, "each param has to be an array of strings")
+        step = await self._durable(
+            lambda: self._pipeline.apply(connection, lambda model: amend(model, *said))
         )
         return decode(encode(step.events))[0]
 

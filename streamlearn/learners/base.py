@@ -77,6 +77,7 @@ NOWHERE = Origin()
 
 class Kind(ABC):
     takes: ClassVar[Collection[str]] = ()  # the language settings that it has a use for
+    ends_with_grammar: ClassVar[bool] = True  # whether `learn` with no state prints one at the end
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -195,6 +196,18 @@ def withdraw(model: Model, items: Sequence[Any]) -> Step:
             "this learner cannot withdraw input; `streamlearn correct` changes an answer"
         )
     return model.forget(items)
+
+
+@runtime_checkable
+class Adjustable(Protocol):
+    def adjust(self, matters: Sequence[str], ignore: Sequence[str], masks: Sequence[str]) -> Step:
+        """Take the user's word on what matters, making one version."""
+
+
+def amend(model: Model, *said: Sequence[str]) -> Step:
+    if not isinstance(model, Adjustable):
+        raise InputError("only a state made with --preset logs can be adjusted")
+    return model.adjust(*said)
 
 
 class Hypothesis(ABC):
@@ -335,6 +348,12 @@ class Postponing(Protocol):
 
     def with_pending(self) -> Hypothesis:
         """What it would be if they were used now. Nothing is stored, and this one is spent."""
+
+
+@runtime_checkable
+class Templated(Protocol):
+    def templates(self) -> list[Facts]:
+        """The kinds of line that it knows, as `templates --json` prints them."""
 
 
 @runtime_checkable

@@ -17,6 +17,7 @@ from streamlearn.store.state import State
 # learner whose settings are all given is chosen. With None, only --learner chooses it.
 LEARNERS: dict[str, tuple[str, tuple[str, ...] | None]] = {
     "table": (".dependency.table.kind:TableKind", ("trees",)),
+    "logs": (".logs.kind:LogKind", ("open_classes", "tokens=log")),
     "templates": (".templates.kind:TemplateKind", ("open_classes",)),
     "weighted": (".weighted.kind:WeightedKind", ("weighted",)),
     "cautious": (".cautious.kind:CautiousKind", ("caution",)),
@@ -29,7 +30,7 @@ def kind_of(settings: Settings) -> Kind:
     name = settings.learner or next(
         name
         for name, (_, chosen_by) in LEARNERS.items()
-        if chosen_by is not None and all(getattr(settings, one) for one in chosen_by)
+        if chosen_by is not None and all(_holds(settings, one) for one in chosen_by)
     )
     if name not in LEARNERS:
         raise StreamlearnError(f"there is no learner {name!r}; try {', '.join(LEARNERS)}")
@@ -54,6 +55,11 @@ def new_settings(given: Mapping[str, Any]) -> Settings:
 def open_hypothesis(state: State, version: int | None = None) -> Hypothesis:
     """A version of a state, by default the last."""
     return kind_of(state.settings).hypothesis(state, state.chosen_version(version))
+
+
+def _holds(settings: Settings, condition: str) -> bool:
+    name, _, wanted = condition.partition("=")
+    return getattr(settings, name) == wanted if wanted else bool(getattr(settings, name))
 
 
 def _is_set(settings: Settings, name: str) -> bool:

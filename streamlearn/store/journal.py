@@ -254,8 +254,10 @@ class Journal:
     def entries(self, topic: str) -> Iterator[tuple[Any, Any]]:
         """The keys of a topic, in order, each with its last value."""
         query = "SELECT key, value FROM entries WHERE topic = ? ORDER BY key"
-        for key, value in self._select(query, topic) if self.format > 1 else ():
-            yield key, self._unpack(value)
+        rows = list(self._select(query, topic)) if self.format > 1 else []
+        # As one array, since there may be very many.
+        packed = msgpack.Packer().pack_array_header(len(rows)) + b"".join([row[1] for row in rows])
+        return zip([row[0] for row in rows], self._unpack(packed), strict=True)
 
     def erased(self) -> int:
         """A count that grows with each erasure, by the number of texts that it took away."""
@@ -411,6 +413,8 @@ def _of_format_1(settings: Facts) -> Facts:
     """The remembered settings with the learner's name, which that format did not store."""
     chosen = {"trees": "table", "open_classes": "templates", "caution": "cautious"}
     name = next((name for key, name in chosen.items() if settings.get(key)), "substitution")
+    if name == "templates" and settings.get("tokens") == "log":
+        return {"learner": "logs", **settings, "caution": 0}
     return {"learner": name, **settings}
 
 

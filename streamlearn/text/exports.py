@@ -26,7 +26,6 @@ def exported(
     if form not in ("lark", "gbnf"):
         raise ExportError(f"this learner's grammar can't be written as {form}")
     if not masked:
-        if settings.tokens != "log":
-            check_masks(settings)
+        check_masks(settings)
         grammar = with_patterns(grammar, settings)
     return [first, *(lark if form == "lark" else gbnf).write(grammar, typing(settings))]

@@ -78,13 +78,29 @@ def _fault(text: str, limit: int, encoding: str) -> str | None:
     return too_long if size > limit else None
 
 
+def mended(numbers: Sequence[int], texts: list[str], limit: int) -> Lines:
+    """Normalise the texts, and shorten each that is over `limit` characters."""
+    whole = "".join(texts)
+    if not whole.isascii() or len(whole) > limit:
+        texts = [normalize("NFC", _shortened(text, limit).lstrip(BOM)) for text in texts]
+    return Lines(numbers, texts, [])
+
+
+def _shortened(text: str, limit: int) -> str:
+    """Its two ends, which are where a line of a log says the most."""
+    half = limit // 2
+    return text if len(text) <= limit else f"{text[:half]} {text[len(text) - half + 1 :]}"
+
+
 class LineSplitter:
+    _errors = "streamlearn"
+
     def __init__(self, encoding: str, limit: int) -> None:
         try:
             io.TextIOWrapper(io.BytesIO(), encoding)  # also refuses codecs such as base64
         except (LookupError, ValueError):
             raise StreamlearnError(f"--encoding: {encoding!r} is not a known encoding") from None
-        self._decoder = codecs.getincrementaldecoder(encoding)("streamlearn")
+        self._decoder = codecs.getincrementaldecoder(encoding)(self._errors)
         self._encoding = encoding
         self._limit = limit
         self._opening = b"" if codecs.lookup(encoding).name.startswith("utf-8") else None
@@ -100,14 +116,17 @@ class LineSplitter:
     def feed(self, chunk: bytes) -> Lines:
         """The lines that this chunk completes."""
         *texts, partial = (self._partial + self._decode(chunk, final=False)).split("\n")
-        # One character past the limit is enough to have the line refused when it ends.
-        self._partial = partial[: self._limit + 1]
+        self._partial = self._bounded(partial)
         return self._number(texts)
 
     def finish(self) -> Lines:
         """The last line of an input that ended properly, but without a line end."""
         last, self._partial = self._partial + self._decode(b"", final=True), ""
         return self._number(last.split("\n") if last else [])
+
+    def _bounded(self, partial: str) -> str:
+        # One character past the limit is enough to have the line refused when it ends.
+        return partial[: self._limit + 1]
 
     def _number(self, texts: list[str]) -> Lines:
         first, self.line = self.line, self.line + len(texts)
@@ -122,8 +141,30 @@ class LineSplitter:
             text = self._decoder.decode(chunk, final)
         except UnicodeError as error:
             raise InputError(f"this is not {self._encoding}: {error}") from None
-        if not text:
-            return text
+        return self._with_line_ends(text) if text else text
+
+    def _with_line_ends(self, text: str) -> str:
         ends_crlf = self._after_cr and text[0] == "\n"
         self._after_cr = text[-1] == "\r"
         return text[ends_crlf:].replace("\r\n", "\n").replace("\r", "\n")
+
+
+class LenientSplitter(LineSplitter):
+    """Refuses no line. Bad bytes are replaced, NUL is dropped, and a long line is shortened.
+
+    A CR alone ends no line here: it may draw a progress bar again, which the framer can tell.
+    """
+
+    _errors = "replace"
+
+    def _bounded(self, partial: str) -> str:
+        limit = self._limit
+        return partial if len(partial) <= 2 * limit else partial[:limit] + partial[-limit:]
+
+    def _number(self, texts: list[str]) -> Lines:
+        first, self.line = self.line, self.line + len(texts)
+        texts = [text.rstrip("\r") for text in texts]
+        return mended(range(first, self.line), texts, self._limit)
+
+    def _with_line_ends(self, text: str) -> str:
+        return text.replace("\0", "")

@@ -22,9 +22,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 def picking(tokenize: Tokenize, settings: Settings) -> Tokenize:
     """`tokenize`, applied to the message of each line."""
     if settings.message:
-        tokenize = _by_pattern(
-            tokenize, Regex("message", settings.message, False, settings.token_rules)
-        )
+        tokenize = _by_pattern(tokenize, message_finder(settings))
     if settings.tokens == "log":
         tokenize = _without_colours(tokenize)
     if settings.field:
@@ -36,13 +34,18 @@ def _without_colours(tokenize: Tokenize) -> Tokenize:
     return lambda line: tokenize(_COLOUR.sub("", line) if "\x1b" in line else line)
 
 
-def _by_pattern(tokenize: Tokenize, regex: Regex) -> Tokenize:
+def message_finder(settings: Settings) -> Callable[[str], str | None]:
+    """What `--message` picks from a line, or None if it does not match."""
+    regex = Regex("message", settings.message, False, settings.token_rules)
     group = regex.named_groups.get("message", min(regex.groups, 1))
     search = regex.limited("search")
+    return lambda line: (match[group] or "") if (match := search(line)) else None
 
+
+def _by_pattern(tokenize: Tokenize, find: Callable[[str], str | None]) -> Tokenize:
     def pick(line: str) -> Phrase:
-        if match := search(line):
-            return tokenize(match[group] or "")
+        if (message := find(line)) is not None:
+            return tokenize(message)
         if line.strip():
             raise InputError("the line does not match the pattern of --message")
         return ()

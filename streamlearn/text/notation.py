@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Protocol
 from streamlearn.errors import InputError
 from streamlearn.settings import Settings
 from streamlearn.text.fields import picked
-from streamlearn.text.lines import Lines, LineSplitter, Refusal, clean
+from streamlearn.text.lines import LenientSplitter, Lines, LineSplitter, Refusal, clean, mended
 from streamlearn.text.message import picking
 from streamlearn.text.tokens import tokenizer
 
@@ -65,6 +65,7 @@ class Notation(NamedTuple):
     one_line: bool = True  # whether a text with a line break is a mistake
     shown: Callable[[str], dict[str, str]] = lambda text: {"sentence": text.strip()}  # in results
     takes_any_line: bool = False  # so that input of another form has to be told by its look
+    lenient: bool = False  # whether a faulty line is taken for what can be read of it
 
     def parse(self, lines: Lines) -> Parsed:
         try:
@@ -92,6 +93,8 @@ class Notation(NamedTuple):
     def receive(self, texts: list[str], start: int, limit: int) -> Lines:
         """Texts that came ready cut, numbered from `start`, held to the rules for lines."""
         numbers, whole = range(start, start + len(texts)), "".join(texts)
+        if self.lenient:
+            return mended(numbers, [text.replace("\0", "") for text in texts], limit)
         if not self.one_line or not ("\n" in whole or "\r" in whole):
             return clean(numbers, texts, limit)
         texts = [text.rstrip("\r\n") for text in texts]
@@ -148,7 +151,8 @@ class TextReader:
     def __init__(
         self, notation: Notation, settings: Settings, source: str = "", asking: bool = False
     ) -> None:
-        self._splitter = LineSplitter(settings.encoding, settings.max_line)
+        splitter = LenientSplitter if notation.lenient else LineSplitter
+        self._splitter = splitter(settings.encoding, settings.max_line)
         self._plain_line_ends = b"\n".decode(settings.encoding, "replace") == "\n"
         self._framers = [*_framers_before(notation, settings, source, asking), notation.framer()]
 

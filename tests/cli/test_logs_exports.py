@@ -17,8 +17,9 @@ LOG = [
 ]
 COMMANDS = ["ping 10.0.0.1 now.", "wait 5s, then ping 10.0.0.2 now.", "wait 7s, then stop."]
 COMMANDS += [f"call {name} now." for name in ("ann", "bob", "cyd")]
+OPEN = ["--learner", "templates", "--open-classes", 3]
 CASES = {
-    "log": (LOG, ["--preset", "logs"]),
+    "log": (LOG, ["--tokens", "log", "--mask", r"\d", "--mask-token", "Jan|Feb", *OPEN]),
     "words": (COMMANDS, ["--open-classes", 3, "--mask-token", r"<n>=\d+s", "--mask", r"\d\.\d"]),
 }
 SPARE = ["zed", "x9", "3:4", "7, 8", "Mon", "Monk", "a/b", "é", "<*>", "9s", "1.2", ",", ""]
@@ -71,3 +72,20 @@ def test_formats_without_patterns_write_what_check_takes(learned):
     made = run("generate", "--state", state).out
     assert "<" in made
     run("check", "--state", state, input=made)
+
+
+@pytest.mark.parametrize(("form", "consumer"), [("lark", by_lark), ("gbnf", by_llguidance)])
+def test_the_preset_exports_all_that_check_accepts(state, form, consumer):
+    lines = [*LOG, "GET /search?q=cats&page=2 done", "用户7登录"]
+    run("learn", "--state", state, "--preset", "logs", input=lines)
+    checked = run("check", "--state", state, "--json", input=list(probes(lines))[:60], code=1).json
+    accepts = consumer(export(state, form))
+    assert [
+        one["sentence"] for one in checked if one["accepted"] and not accepts(one["sentence"])
+    ] == []
+    assert not any(map(accepts, ["cache is warm", "cache is very cold", "GET /a failed"]))
+
+
+def test_the_preset_says_why_json_has_no_export(state):
+    run("learn", "--state", state, "--preset", "logs", input=['{"a": 1, "b": 2}'])
+    assert "by its keys" in run("export", "--state", state, "--format", "lark", code=2).err

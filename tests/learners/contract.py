@@ -42,7 +42,16 @@ TREES = Case(
     asks=True,
     spelled="tree",
 )
+LOGS = Case(
+    "logs",
+    ("--preset", "logs"),
+    ["10:00:01 read 12 KB from /srv/a", "10:00:02 read 3 MB from /b", "10:00:03 cache is cold"],
+    [f"10:00:0{n} mail for {name} came late" for n, name in enumerate(["ann", "bob", "cyd"])],
+    "10:00:09 disk failed",
+    ["11:00:00 read 7 B from /c", "11:00:01 mail for zed came late", "11:00:02 cache is warm"],
+)
 CASES = {
+    "logs": LOGS,
     "substitution": SENTENCES,
     "k and l": SENTENCES._replace(flags=("-k", 1, "-l", 1)),
     "cautious": SENTENCES._replace(learner="cautious", flags=("--caution", 3)),

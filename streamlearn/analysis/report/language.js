@@ -107,7 +107,7 @@ function templates() {
   };
   const options = Object.keys(orders).map((name) => html("option", name));
   const order = html("select", { "aria-label": "Order" }, options);
-  const margin = (row) => [counted(row.count, "lines"), `template ${row.template_id}`];
+  const margin = (row) => [row.count ? counted(row.count, "lines") : "", `template ${row.template_id}`];
   const draw = (row) =>
     html(
       "article.row",

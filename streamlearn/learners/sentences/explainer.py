@@ -66,6 +66,10 @@ class Explainer(ABC, Generic[L]):
     @abstractmethod
     def classes(self) -> Classes: ...
 
+    def templates(self) -> list[Facts]:
+        """For the report: those in force, with the lines that each takes."""
+        return []
+
     @abstractmethod
     def joining(self, apart: Self, most: int | None) -> Facts:
         """Its classes that are made of several of another version's."""

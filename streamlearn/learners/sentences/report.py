@@ -65,6 +65,7 @@ def sections(hypothesis: SentenceHypothesis, past: History) -> Facts:
             "alone": [token for token in explainer.known if token not in classed],
         },
         "drawings": sorted(map(hypothesis.why, drawn), key=_plainness),
+        "templates": explainer.templates(),
         "grammar": rules,
     }
 

@@ -1,12 +1,11 @@
 """Why a template takes a sentence. What none takes is for the wrapped learner to explain."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import islice, product
 from typing import Any, Self
 
-from streamlearn.analysis.report.classes import CLASSES, Class, Member
 from streamlearn.grammar.cfg import Grammar
 from streamlearn.grammar.table import Phrase, RuleTable
 from streamlearn.learners.sentences.explainer import EXAMPLES, Classes, Explainer
@@ -17,8 +16,6 @@ from streamlearn.learners.templates.rules import WORD
 from streamlearn.learners.templates.templates import ANY
 from streamlearn.text.columns import table
 from streamlearn.wording import Facts
-
-LINES = 100_000  # that are sorted into templates for the report
 
 
 class TemplateExplainer(Explainer[TemplateLearner]):
@@ -87,17 +84,24 @@ class TemplateExplainer(Explainer[TemplateLearner]):
         return self.inner.successors(own, new.inner, theirs)
 
     def classes(self) -> Classes:
-        """Each template is a class of whole lines."""
-        learner, taken = self.learner, dict[Phrase, list[int]]()
-        for number in range(min(learner.folded, LINES)):
-            if template := learner.template(learner.sentence(number)):
-                taken.setdefault(template, []).append(number)
-        own = []
-        for template, numbers in sorted(taken.items(), key=lambda each: -len(each[1]))[:CLASSES]:
-            lines = [self.line(number, learner.sentence(number), (), ()) for number in numbers[:3]]
-            own.append(Class("template", len(numbers), [Member((self._spelled(template),), lines)]))
-        found = self.inner.classes()
-        return found._replace(listed=own + found.listed, total=len(own) + found.total)
+        return self.inner.classes()
+
+    def templates(self) -> list[Facts]:
+        learner, counts = self.learner, dict.fromkeys(self.learner.templates, 0)
+        with self.hypothesis.state.journal() as journal:
+            repeats = journal.repeats()
+            for first, run in journal.items():
+                for number, sentence in enumerate(run, first):
+                    if learner.seen(sentence) and (one := self._in_force(sentence, counts)):
+                        counts[one] += 1 + repeats.get(number, 0)
+        return [
+            {"template_id": number, "template": self._spelled(template), "count": count}
+            for number, (template, count) in enumerate(counts.items(), 1)
+        ]
+
+    def _in_force(self, sentence: Phrase, templates: Container[Phrase]) -> Phrase | None:
+        taking = self.learner.templates.taking(sentence)
+        return next((template for template in taking if template in templates), None)
 
     def _spelled(self, template: Phrase) -> str:
         return self.text(WORD if token == ANY else token for token in template)
@@ -107,7 +111,7 @@ class TemplateExplainer(Explainer[TemplateLearner]):
         taken = (
             number
             for number, sentence in enumerate(self.sentences())
-            if fixed.issubset(sentence) and self.learner.templates.takes(template, sentence)
+            if fixed.issubset(sentence) and template in self.learner.templates.taking(sentence)
         )
         inputs = list(map(self.cite, islice(taken, EXAMPLES)))
         return {"text": self._spelled(template), "inputs": inputs}
@@ -120,7 +124,7 @@ class TemplateExplainer(Explainer[TemplateLearner]):
                 and sentence[(at := sentence.index(seen[0])) :][: len(seen)] == seen
             ):
                 template = self.learner.template(sentence[:at] + put + sentence[at + len(seen) :])
-                if template and self.learner.templates.takes(template, sentence):
+                if template and template in self.learner.templates.taking(sentence):
                     return self._template(template)
         return None
 

@@ -32,8 +32,8 @@ class TemplateKind(SentenceKind[TemplateLearner]):
 
     def new_learner(self) -> TemplateLearner:
         settings = self.settings
-        word, is_log = word_pattern(settings), settings.tokens == "log"
-        opening = Opening(word, tuple(placeholders(settings)), settings.open_classes, is_log)
+        names = tuple(placeholders(settings))
+        opening = Opening(word_pattern(settings), names, settings.open_classes)
         return TemplateLearner(self.inner.new_learner(), opening)
 
     def load_learner(self, dump: Mapping[str, memoryview]) -> TemplateLearner:

@@ -2,9 +2,7 @@
 
 Its language is the union of the two. Each new sentence is evidence for the templates, and goes on
 to the substitution graph only if no template took it. So a million names in one slot cost no more
-than their text, where the graph would hold every phrase around each. A log also keeps
-from the graph each sentence that is a template by its own masks: behind one header all the messages
-of a log are substitutable, which makes a huge grammar and says nothing.
+than their text, where the graph would hold every phrase around each.
 
 Invariants: what becomes of a sentence depends on those before it alone, not on when the failures
 came, so a version is rebuilt by `add` and `fold` like any other. The hypothesis changes only at a
@@ -23,7 +21,6 @@ import msgpack
 from streamlearn.grammar.table import Phrase
 from streamlearn.learners.sentences.changes import Change, Lesson, Reason
 from streamlearn.learners.sentences.learner import SentenceLearner
-from streamlearn.learners.templates.looks import log_looks, plain_looks
 from streamlearn.learners.templates.slots import Slots
 from streamlearn.learners.templates.templates import Templates
 
@@ -42,7 +39,6 @@ class Opening(NamedTuple):
     word: str  # a regular expression for the tokens that are not punctuation
     placeholders: tuple[str, ...]
     enough: int  # different words
-    log: bool
 
 
 def _of_inner(name: str) -> Any:
@@ -61,9 +57,7 @@ class TemplateLearner:
     def __init__(self, inner: SentenceLearner, opening: Opening) -> None:
         self.inner, self.k, self.l, self._opening = inner, inner.k, inner.l, opening
         self.templates = Templates(opening.word, opening.placeholders)
-        self._slots = Slots(
-            self.templates, opening.enough, log_looks if opening.log else plain_looks
-        )
+        self._slots = Slots(self.templates, opening.enough)
         self.passed_on: list[int] = []  # the number of each of the inner learner's sentences
         self._texts: list[str] = []
         self._numbers: dict[str, int] = {}
@@ -164,11 +158,8 @@ class TemplateLearner:
     def _take_fresh(self, sentence: Phrase, checked: bool, room: int | None, to: Lesson) -> bool:
         """Take a sentence never seen before, if there is room."""
         number, text, template = self.distinct, _text(sentence), self.templates.first(sentence)
-        for_graph = template is None and not (
-            self._opening.log and self._slots.opens_itself(sentence)
-        )
         reason, change = None, None
-        if for_graph:
+        if template is None:
             left = None if room is None else max(room - self._own_memory(), 0)
             take = self.inner.learn_many if checked else self.inner.add
             numbers, _, changes = take([sentence], left)
@@ -179,7 +170,7 @@ class TemplateLearner:
                 change, reason = changes[0], changes[0].reason
         elif room is not None and self.memory + self.fold_cost + len(text) > room:
             return False
-        elif checked and (template is None or template >= self.templates.published):
+        elif checked and template >= self.templates.published:
             [reason] = self.inner.check_many([sentence])
         unknown = self._unknown(sentence) if reason else ()
         reason = self._reason(sentence, reason)

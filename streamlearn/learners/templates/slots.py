@@ -5,7 +5,7 @@ of `user cyd left`. Here each sentence that no template takes becomes a *draft*,
 whose places open one by one, until it is the template `user <any> left`. A place opens
 
 1. at once if a masked token stands there, as that stands for countless others;
-2. when drafts that are otherwise equal have enough different words there (looks.py says how many);
+2. when drafts that are otherwise equal have enough different words there;
 3. on a *clue* from a place that has opened elsewhere: the same word, or the same words around it.
    So `ann` is open in `ann logged in` too, whichever sentence came first.
 
@@ -19,11 +19,10 @@ these rules therefore changes the language of stored versions.
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from streamlearn.grammar.table import Phrase
-from streamlearn.learners.templates.looks import Look
 from streamlearn.learners.templates.templates import ANY, JOINERS, Templates
 
 # A draft is compared with this many times `enough` of the latest that share a word and its place.
@@ -33,7 +32,6 @@ MOST_CLUES = 2000
 BYTES_PER_WORD = 1500  # what a draft adds to the tables, for the memory limit
 BYTES_PER_CLUE = 250
 
-Looks = Callable[[Phrase, Sequence[int]], dict[int, Look]]
 Shape = tuple[str | None, ...]  # a draft's punctuation, with None for each word or slot
 Places = tuple[int, ...]
 Clue = str | Phrase  # a word, or the tokens around a slot
@@ -42,14 +40,14 @@ Clue = str | Phrase  # a word, or the tokens around a slot
 @dataclass(eq=False, slots=True)
 class Draft:
     tokens: Phrase
-    looks: dict[int, Look]  # by the place of each word that it began with
+    words: list[int]  # the places of those that it began with
 
 
 class Slots:
-    """Fills `templates` from a stream. `enough` different words open the slot of a plain word."""
+    """Fills `templates` from a stream. `enough` different words open a slot."""
 
-    def __init__(self, templates: Templates, enough: int, looks: Looks) -> None:
-        self.templates, self.enough, self._looks = templates, enough, looks
+    def __init__(self, templates: Templates, enough: int) -> None:
+        self.templates, self.enough = templates, enough
         self._memory = 0
         self._clues: set[Clue] = set()
         self._awaiting: defaultdict[Clue, list[tuple[Draft, int]]] = defaultdict(list)
@@ -69,7 +67,7 @@ class Slots:
         tokens, is_word = self.templates.with_runs_open(sentence), self.templates.is_word
         words = [place for place, token in enumerate(tokens) if token != ANY and is_word(token)]
         if words:
-            draft = Draft(tokens, self._looks(tokens, words))
+            draft = Draft(tokens, words)
             self._memory += BYTES_PER_WORD * len(words)
             neighbours = self._file(draft)
             if ANY in tokens:
@@ -77,11 +75,6 @@ class Slots:
             self._open_on_sight(draft)
             self._weigh(draft, neighbours)
         return bool(words)
-
-    def opens_itself(self, sentence: Phrase) -> bool:
-        """Whether observing the sentence is sure to make a template that takes it."""
-        plain = [token for token in sentence if token not in self.templates.placeholders]
-        return len(plain) < len(sentence) and any(map(self.templates.is_word, plain))
 
     def _observe_fillers(self, sentence: Phrase, template: Phrase) -> bool:
         fillers = set(sentence).difference(template, self.templates.placeholders, JOINERS)
@@ -91,14 +84,14 @@ class Slots:
             return False
         tokens, before = self.templates.with_runs_open(sentence), len(self._clues)
         places = [place for place, token in enumerate(tokens) if token in fillers]
-        self._heed(self._clues_at(Draft(tokens, self._looks(tokens, places)), places))
+        self._heed(self._clues_at(Draft(tokens, places), places))
         return len(self._clues) > before
 
     def _file(self, draft: Draft) -> list[Draft]:
         """File a draft under each of its words, and return those that were there."""
         shape = tuple(None if self.templates.is_word(token) else token for token in draft.tokens)
         number = self._shapes.setdefault(shape, len(self._shapes))
-        shelves = [self._latest[number, place, draft.tokens[place]] for place in draft.looks]
+        shelves = [self._latest[number, place, draft.tokens[place]] for place in draft.words]
         neighbours = list(dict.fromkeys(other for shelf in shelves for other in shelf))
         for shelf in shelves:
             shelf.append(draft)
@@ -106,16 +99,14 @@ class Slots:
 
     def _open_on_sight(self, draft: Draft) -> None:
         places = []
-        for place, look in draft.looks.items():
+        for place in draft.words:
             clues = self._clues_at(draft, [place])
-            if look.need(self.enough) == 1 or not self._clues.isdisjoint(clues):
+            if not self._clues.isdisjoint(clues):
                 places.append(place)
             else:
                 for clue in clues:
                     self._awaiting[clue].append((draft, place))
-        # If they are too many to open all, the likeliest values go first.
-        places.sort(key=lambda place: draft.looks[place].need(self.enough))
-        self._open(draft, places[: len(draft.looks) // 2])
+        self._open(draft, places[: len(draft.words) // 2])
 
     def _weigh(self, draft: Draft, neighbours: list[Draft]) -> None:
         """Open the places where a draft differs from its nearest neighbours, if enough do."""
@@ -128,7 +119,7 @@ class Slots:
                 continue
             slots = {p for one in drafts for p, token in enumerate(one.tokens) if token == ANY}
             slots.update(places)
-            if len(draft.looks.keys() - slots) >= max(len(places), 1):
+            if len(set(draft.words) - slots) >= max(len(places), 1):
                 clues = [clue for one in drafts for clue in self._clues_at(one, slots)]
                 for one in drafts:
                     self._open(one, slots)
@@ -139,15 +130,14 @@ class Slots:
         if not places:
             return True
         fillers = {tuple(one.tokens[place] for place in places) for one in drafts}
-        need = max(one.looks[place].need(self.enough) for one in drafts for place in places)
         # Each further place makes it likelier that these are different kinds of sentence.
-        return len(fillers) >= need + self.enough * (len(places) - 1)
+        return len(fillers) >= self.enough * len(places)
 
     def _clues_at(self, draft: Draft, places: Iterable[int]) -> list[Clue]:
-        """What would hint, elsewhere, that these places are open. A label gives no clue."""
+        """What would hint, elsewhere, that these places are open."""
         tokens, clues = draft.tokens, list[Clue]()
         for place in places:
-            if tokens[place] == ANY or draft.looks[place] is Look.LABEL:
+            if tokens[place] == ANY:
                 continue
             clues.append(tokens[place])
             start = place - 1
@@ -177,8 +167,8 @@ class Slots:
         tokens = list(draft.tokens)
         for place in places:
             tokens[place] = ANY
-        kept = sum(tokens[place] != ANY for place in draft.looks)
-        if 2 * kept >= len(draft.looks) and tuple(tokens) != draft.tokens:
+        kept = sum(tokens[place] != ANY for place in draft.words)
+        if 2 * kept >= len(draft.words) and tuple(tokens) != draft.tokens:
             draft.tokens = tuple(tokens)
             self.templates.add(draft.tokens)
 

@@ -73,9 +73,9 @@ class Templates:
         number = self.first(sentence)
         return self[number] if number is not None and number < self.published else None
 
-    def takes(self, template: Phrase, sentence: Phrase) -> bool:
-        """Whether this one of the templates takes the sentence, whichever others do."""
-        return any(self[number] == template for number in self._matches(sentence))
+    def taking(self, sentence: Phrase) -> list[Phrase]:
+        """All the templates that take the sentence, the oldest first."""
+        return [self[number] for number in sorted(self._matches(sentence))]
 
     def following(self, start: Phrase) -> set[str] | None:
         """What may come next in the templates that begin like this; None if none does."""

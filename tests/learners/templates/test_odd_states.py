@@ -20,8 +20,8 @@ def test_joints_when_templates_have_taken_tokens_that_no_class_has(state):
 
 
 def test_a_cautious_report_when_templates_have_taken_every_line(state):
-    settings = {"tokens": "log", "mask": (r"\d",), "open_classes": 3, "caution": 3}
+    settings = {"tokens": "whitespace", "mask": (r"\d",), "open_classes": 3, "caution": 3}
     facts = gather(
         open_hypothesis(learned(state, [("got", "<*>", "bytes"), ("sent", "<*>")], **settings))
     )
-    assert [row["label"] for row in facts["classes"]["rows"]] == ["template"] * 2
+    assert [row["template"] for row in facts["templates"]] == ["got <word> bytes", "sent <word>"]

@@ -10,11 +10,11 @@ from streamlearn.learners.substitution.learner import SubstitutionLearner
 from streamlearn.learners.templates.learner import TemplateLearner
 from streamlearn.learners.templates.templates import ANY, Templates
 from streamlearn.settings import Settings
-from streamlearn.text.tokens import WORDS, tokenizer
+from streamlearn.text.tokens import tokenizer, word_pattern
 from tests.analysis.states import learned
 
 PLAIN = Settings(open_classes=3, mask=(r"\d",))
-LOG = Settings(open_classes=3, mask=(r"\d",), tokens="log", k=3, l=3)
+LOG = replace(PLAIN, learner="templates", tokens="log", k=3, l=3)
 
 
 def new_learner(settings):
@@ -56,43 +56,12 @@ def test_a_masked_slot_takes_words_and_lists():
     assert not accepts("drop blocks [] now") and not accepts("drop blocks [1,] now")
 
 
-@pytest.mark.parametrize(
-    ("first", "second"),
-    [
-        ('cannot open table "orders"', 'cannot open table "users"'),
-        ("cannot read db.conf", "cannot read app.ini"),
-        ("example.org refused us", "mirror.example.net refused us"),
-    ],
-)
-def test_what_looks_like_a_value_is_open_at_once(first, second):
-    assert taught(LOG, first)(second)
-    assert not taught(Settings(open_classes=3), first)(second)
-
-
-@pytest.mark.parametrize(
-    ("form", "words"),
-    [
-        ("1 the backup {} today", "started finished skipped failed"),
-        ("1 {} disk is busy", "DEBUG INFO WARN ERROR"),
-        ("{} the backup now", "start stop pause drop"),
-        ("job died of java.lang.{}", "AError BError CException DException"),
-        ("got intent a.b.{}", "SCREEN_ON SCREEN_OFF TICK BOOT"),
-        ('{{"level":"{}","msg":"disk is busy"}}', "low high severe panic"),
-        ('time=1 app=shop msg="{}"', "start stop pause panic"),
-        ("set disk {}=1", "size count limit speed"),
-    ],
-)
-def test_what_tells_lines_apart_stays_closed(form, words):
-    *seen, unseen = [form.format(word) for word in words.split()]
-    assert not taught(LOG, *seen)(unseen)
-
-
 def test_matching_agrees_with_a_regular_expression():
     rng = random.Random(2)
     sentences = [s for size in range(1, 6) for s in product("am,(", repeat=size)]
     for _ in range(40):
         chosen = [tuple(rng.choices(["a", ",", "(", ANY, ANY], k=rng.randint(1, 4))) for _ in "123"]
-        templates = Templates(WORDS["log"].whole, ["m"])
+        templates = Templates(word_pattern(LOG), ["m"])
         for template in chosen:
             templates.add(template)
         templates.publish()

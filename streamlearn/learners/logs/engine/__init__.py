@@ -1,0 +1,1 @@
+"""What every line of a log goes through, compiled as one unit: scanner, reader and matcher."""

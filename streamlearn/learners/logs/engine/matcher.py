@@ -1,0 +1,193 @@
+"""The matcher: which template takes a line, and whether a value in it is news.
+
+It changes counts and histories. Which templates there are is for the learner to say.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import cython
+
+from .index import Node
+from .reader import Reader
+from .scanner import NUMBER, RANK, STAMP, WORD, Token
+from .template import FREE, STRETCH, WATCHED, History, Template
+from .traits import BEFORE_CODE, BEFORE_NAME, Traits
+
+__all__ = ["Matcher", "Template", "fingerprint"]
+
+CODE_DIGITS = cython.declare(cython.int, 3)  # a longer number is an amount or an id
+
+
+@cython.ccall
+def fingerprint(text: str) -> Any:
+    """What a history keeps of a value."""
+    return fingerprint_of(text, 0, len(text))
+
+
+@cython.cfunc
+def fingerprint_of(text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.uint:
+    hashed: cython.ulonglong = 2166136261  # FNV-1a, cut to what Python's smallest integers hold
+    for place in range(start, end):
+        hashed = ((hashed ^ ord(text[place])) * 16777619) & 0x3FFFFFFF
+    return hashed
+
+
+ZERO = fingerprint("0")
+
+
+@cython.final
+@cython.cclass
+class Matcher:
+    reader: Reader
+    root: Node
+    tried: set[Any]
+
+    def __init__(
+        self,
+        templates: Iterable[Template],
+        matters: Iterable[str],
+        ignored: Iterable[str],
+        placeholders: Iterable[str],
+    ) -> None:
+        self.reader = Reader(Traits(matters, ignored), placeholders)
+        self.root, self.tried = Node(0), set()
+        self.root.waiting.extend(templates)
+
+    def add(self, template: Template) -> None:
+        self.root.change(template, True)
+
+    def remove(self, template: Template) -> None:
+        self.root.change(template, False)
+
+    @cython.ccall
+    def match(self, text: str) -> Template | None:
+        """The template that takes a line, or None. The methods below speak of this line."""
+        self.reader.read(text)
+        if self.tried:
+            self.tried.clear()
+        return self.root.find(self.reader, 0, self.tried)
+
+    def takes(self, template: Template, text: str) -> bool:
+        """Whether this template, which need not have been added, takes a line."""
+        alone: Node = Node(0)
+        alone.change(template, True)
+        self.reader.read(text)
+        return alone.find(self.reader, 0, set()) is not None
+
+    def tokens(self) -> list[tuple[int, int, str, int, bool]]:
+        """For each token: its start and end, its word if any, its traits, and if it is literal."""
+        token: Token
+        return [
+            (token.start, token.end, token.word, token.traits, not token.in_slot)
+            if token.kind == WORD
+            else (token.start, token.end, "", 0, token.kind == RANK)
+            for token in self.reader.tokens[: self.reader.count]
+        ]
+
+    @property
+    def level(self) -> str | None:
+        return self.reader.level
+
+    @cython.ccall
+    def news(self, template: Template) -> cython.int:
+        """The place of the first slot whose value is news, or -1."""
+        return self.visit(template, False)
+
+    @cython.ccall
+    def record(self, template: Template, n: cython.longlong, time: cython.longlong) -> cython.int:
+        """Count the line, and add its values to the histories."""
+        template.count, template.last_n, template.last_time = template.count + 1, n, time
+        return self.visit(template, True)
+
+    @cython.ccall
+    def outgrows(self, template: Template) -> cython.bint:
+        """Whether the line has a level or a value for which the template shows no place."""
+        if self.reader.level is not None and self.reader.level not in template.levels:
+            return True
+        stretch: cython.Py_ssize_t = 0
+        for index in range(self.reader.count):
+            token = self.reader.token(index)
+            if token.kind == WORD and not token.in_slot:
+                stretch += 1
+            elif token.kind != RANK and template.layout[stretch] == "0":
+                return True
+        return False
+
+    @cython.ccall
+    def usual(self, text: str) -> Template | None:
+        """The template of a line that would change no more than counts and histories, or None."""
+        template = self.match(text)
+        if template is None or self.outgrows(template) or self.news(template) >= 0:
+            return None
+        return template
+
+    def take(
+        self, texts: Sequence[str], start: int, before: int, time: int, taken: set[Template]
+    ) -> int:
+        """Record the usual lines from `start` on, and return the index of the first that is not.
+
+        `before` is the number of lines that came before the first of `texts`.
+        """
+        index: cython.Py_ssize_t
+        first: cython.longlong = before + 1
+        for index in range(start, len(texts)):
+            template = self.usual(texts[index])
+            if template is None:
+                return index
+            self.record(template, first + index, time)
+            taken.add(template)
+        return len(texts)
+
+    @cython.cfunc
+    def visit(self, template: Template, recording: cython.bint) -> cython.int:
+        histories: dict[int, History] = template.histories()
+        stretch: cython.int = 0
+        rank: cython.int = -1
+        before: cython.int = 0  # the traits of the token before
+        for index in range(self.reader.count):
+            token = self.reader.token(index)
+            cue: cython.int = before
+            before = token.traits
+            if token.kind == RANK:
+                continue
+            if token.kind == WORD and not token.in_slot:
+                stretch, rank = stretch + 1, -1
+                continue
+            rank += 1
+            if token.kind == STAMP or rank >= STRETCH:
+                continue
+            history: History | None = histories.get(stretch * STRETCH + rank)
+            if history is None:
+                if not recording:
+                    continue
+                history = histories[stretch * STRETCH + rank] = History()
+            if history.policy == FREE:
+                continue
+            value = fingerprint_of(self.reader.text, token.start, token.end)
+            if value not in history.values and is_news(token, cue, history):
+                if not recording:
+                    return stretch * STRETCH + rank
+                if token.kind == NUMBER and not looks_like_a_code(token, cue):
+                    history.lines = 0  # an amount may drift, so it has to settle again
+            if recording and history.add(value, 1):
+                template.stored = None
+        return -1
+
+
+@cython.cfunc
+def looks_like_a_code(number: Token, cue: cython.int) -> cython.bint:
+    return cue & BEFORE_CODE != 0 or number.end - number.start == CODE_DIGITS
+
+
+@cython.cfunc
+def is_news(token: Token, cue: cython.int, history: History) -> cython.bint:
+    """Of a value that the history lacks. `cue` has the traits of the word before it."""
+    if history.policy == WATCHED:
+        return True
+    if token.kind != NUMBER:
+        return token.kind == WORD and history.has_settled(False)
+    if cue & BEFORE_CODE:
+        return history.has_settled(True) or history.values == [ZERO]
+    is_short: cython.bint = token.end - token.start <= CODE_DIGITS
+    return is_short and not cue & BEFORE_NAME and history.has_settled(True)

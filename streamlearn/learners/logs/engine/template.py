@@ -1,0 +1,133 @@
+"""A template: the words of one kind of line, with slots among them, and what the slots have held.
+
+Its `pattern` is all that matching needs: the words, each followed by a space. A slot for words is
+a control character there. Values need no place in it, since they may stand anywhere.
+
+The literal words cut a line into *stretches*, and a slot's *place* is the number of its stretch
+times STRETCH, plus its rank among the values of that stretch. The `layout` opens with a character
+for each stretch: "0" plus the number of slots that it shows, or "~" if it takes any number.
+"""
+
+from typing import Any
+
+import cython
+
+from streamlearn.learners.logs import spelling
+
+STRETCH = cython.declare(cython.int, spelling.STRETCH)
+
+# What a history does with a value that it has not met.
+LEARNING = cython.declare(cython.int, 0)  # news if the slot has settled on a few
+WATCHED = cython.declare(cython.int, 1)  # always news
+FREE = cython.declare(cython.int, 2)  # never news
+
+FEW = cython.declare(cython.int, 12)  # a slot with more values holds names or amounts
+MOST_WATCHED = cython.declare(cython.int, 1000)
+# A slot has settled after this many lines for each of its values, and a number after more.
+LINES_PER_VALUE = cython.declare(cython.int, 20)
+LINES_FOR_NUMBERS = cython.declare(cython.int, 100)
+MOST_LINES = cython.declare(cython.int, LINES_PER_VALUE * FEW + LINES_FOR_NUMBERS + 1)
+
+
+@cython.final
+@cython.cclass
+class History:
+    """The values that a slot has held, as hashes, while they are few."""
+
+    policy = cython.declare(cython.int, visibility="public")
+    lines = cython.declare(cython.longlong, visibility="public")
+    values = cython.declare(list, visibility="public")
+
+    def __init__(self, policy: int = 0, lines: int = 0, values: Any = ()) -> None:
+        self.policy, self.lines, self.values = policy, lines, list(values)
+
+    @cython.cfunc
+    def has_settled(self, on_numbers: cython.bint) -> cython.bint:
+        return self.lines > LINES_PER_VALUE * len(self.values) + LINES_FOR_NUMBERS * on_numbers
+
+    @cython.ccall
+    def add(self, value: Any, lines: cython.longlong) -> cython.bint:
+        """Returns whether that changed anything."""
+        if self.policy == FREE:
+            return False
+        before: cython.longlong = self.lines
+        self.lines = min(before + lines, MOST_LINES)
+        if value in self.values:
+            return self.lines != before
+        self.values.append(value)
+        if self.policy == WATCHED:
+            del self.values[:-MOST_WATCHED]
+        elif len(self.values) > FEW:
+            self.free()
+        return True
+
+    @cython.ccall
+    def free(self) -> cython.int:
+        if self.policy != WATCHED:
+            self.policy, self.lines, self.values = FREE, 0, []
+        return 0
+
+    def watch(self, watched: bool) -> None:
+        """Make every new value news, or none."""
+        self.policy = WATCHED if watched else LEARNING
+        self.free()
+
+    def take_over(self, other: Any) -> None:
+        if other.policy == WATCHED:
+            self.policy = WATCHED
+        elif other.policy == FREE:
+            self.free()
+        for index, value in enumerate(other.values):
+            self.add(value, 0 if index else other.lines)
+
+
+@cython.final
+@cython.cclass
+class Template:
+    id = cython.declare(cython.longlong, visibility="public")
+    pattern = cython.declare(str, visibility="readonly")
+    text = cython.declare(str, visibility="public")  # for people, with `<*>` for each slot
+    layout = cython.declare(str, visibility="public")  # see spelling.py
+    count = cython.declare(cython.longlong, visibility="public")
+    # Its first and last lines: their places in the stream, and when they were taken.
+    first_n = cython.declare(cython.longlong, visibility="public")
+    last_n = cython.declare(cython.longlong, visibility="public")
+    first_time = cython.declare(cython.longlong, visibility="public")
+    last_time = cython.declare(cython.longlong, visibility="public")
+    levels = cython.declare(tuple, visibility="public")  # that its lines have had
+    inherited = cython.declare(cython.bint, visibility="public")  # see upgrade.py
+    stored: tuple[Any, ...] | None  # the histories as a row has them, unless they have changed
+    known: dict[int, History] | None  # None until they are first needed
+
+    def __init__(self, id: int, row: Any) -> None:
+        self.id, self.known = id, None
+        self.pattern, self.text, self.layout, self.levels, self.inherited = row[:5]
+        self.count, self.first_n, self.last_n, self.first_time, self.last_time = row[5:10]
+        self.stored = row[10]
+
+    @cython.cfunc
+    def histories(self) -> dict[int, History]:
+        """By the place of each slot that has held a value."""
+        if self.known is None:
+            self.known = {one[0]: History(one[1], one[2], one[3]) for one in self.stored or ()}
+        return self.known
+
+    def history(self, place: int) -> History:
+        """For the caller to change."""
+        histories, self.stored = self.histories(), None
+        return histories.setdefault(place, History())
+
+    def forget_values(self) -> None:
+        self.known, self.stored = None, ()
+
+    def shape(self) -> tuple[Any, ...]:
+        """What a version keeps of it."""
+        return self.pattern, self.text, self.layout, self.levels, self.inherited
+
+    def row(self) -> tuple[Any, ...]:
+        """All but the id, as plain values that do not change."""
+        if self.stored is None:
+            known = sorted(self.histories().items())
+            self.stored = tuple([(at, h.policy, h.lines, tuple(h.values)) for at, h in known])
+        seen = [self.count, self.first_n, self.last_n, self.first_time, self.last_time]
+        return (*self.shape(), *seen, self.stored)

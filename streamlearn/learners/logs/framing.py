@@ -1,0 +1,108 @@
+"""From the lines of a log to its records: a line, and the lines that continue it."""
+
+import re
+
+from streamlearn.text.lines import Lines
+from streamlearn.text.notation import Framer
+
+EXCEPTION = r"(?:[\w$]+\.)*\w*(?:Error|Exception|Throwable|Interrupt|Exit)\b"
+
+_INDENTED = re.compile(
+    r"(?:\t|  | at )(?! *(?:\[?[\d/.-]*[T ]?\d+:\d\d|(?:INFO|WARN|ERROR|DEBUG)\b))"
+).match
+_OF_A_TRACE = re.compile(
+    r"Caused by:|Traceback \(most recent|During handling of the|The above exception"
+    r"|goroutine \d+ \[|[Ss]tack ?(?:back)?trace:|-----END |[A-Za-z\d+/]{60,76}=*$"
+).match
+_JAVA_EXCEPTION = re.compile(rf"(?=\w+\.){EXCEPTION}(?::|$)").match
+_EXCEPTION = re.compile(EXCEPTION).match
+_CALL = re.compile(r"(?:created by )?[\w./*()-]+(?:\(.*\)| in goroutine \d+)?$").match
+# A line that opens with anything else is no continuation, unless a trace is under way.
+_MAY_CONTINUE = re.compile(r"\n(?![\d\[{<]|[A-Z][a-z]{2} |- )|\r").search
+_LETTERS = re.compile(r"[^\W\d]+").findall
+LONGEST_RECORD = 1 << 18  # characters; what follows begins another
+
+
+class Records(Framer):
+    """Holds the last record until another begins, since more of it may come."""
+
+    def __init__(self) -> None:
+        self._held: list[str] = []
+        self._number = self._size = 0
+        self._in_trace = False
+
+    @property
+    def unfinished(self) -> bool:
+        return bool(self._held)
+
+    def feed(self, lines: Lines, last: bool) -> Lines:
+        numbers: list[int] = []
+        texts: list[str] = []
+        if lines.texts and not self._in_trace and not _MAY_CONTINUE("\n".join(["", *lines.texts])):
+            self._release(numbers, texts)
+            numbers += lines.numbers[:-1]
+            texts += lines.texts[:-1]
+            self._begin(lines.numbers[-1], lines.texts[-1])
+        else:
+            for number, text in zip(lines.numbers, lines.texts, strict=True):
+                self._take(number, text, numbers, texts)
+        if last:
+            self._release(numbers, texts)
+        return Lines(numbers, texts, lines.refusals)
+
+    def pause(self) -> Lines:
+        lines = Lines(numbers := list[int](), [], [])
+        self._release(numbers, lines.texts)
+        return lines
+
+    def _take(self, number: int, text: str, numbers: list[int], texts: list[str]) -> None:
+        if self._held and self._size < LONGEST_RECORD and self._continues(text):
+            self._held.append(text)
+            self._size += len(text) + 1
+            return
+        self._release(numbers, texts)
+        if "\r" in text and len(drawn := _drawings(text)) > 1:
+            numbers += [number] * len(drawn)
+            texts += drawn
+        elif text.strip():
+            self._begin(number, text.strip("\r"))
+
+    def _continues(self, text: str) -> bool:
+        if _OF_A_TRACE(text) or _JAVA_EXCEPTION(text):
+            self._in_trace = True
+            return True
+        if _INDENTED(text) or not text.strip():
+            return True
+        if not self._in_trace:
+            return False
+        if self._held[-1].startswith(("\t", "goroutine ")) and _CALL(text):
+            return True
+        return self._held[-1].startswith(" ") and _EXCEPTION(text) is not None
+
+    def _begin(self, number: int, text: str) -> None:
+        self._held, self._number, self._size = [text], number, len(text)
+        self._in_trace = text.startswith("Traceback")
+
+    def _release(self, numbers: list[int], texts: list[str]) -> None:
+        if self._held:
+            numbers.append(self._number)
+            texts.append("\n".join(self._held).rstrip("\n"))
+            self._held, self._in_trace = [], False
+
+
+def _drawings(line: str) -> list[str]:
+    """A line cut at each CR that ends a message, and not at those that draw one again."""
+    groups: list[list[str]] = []
+    for part in filter(str.strip, line.split("\r")):
+        if groups and _is_redrawn(groups[-1][-1], part):
+            groups[-1].append(part)
+        else:
+            groups.append([part])
+    return ["\r".join(group) for group in groups]
+
+
+def _is_redrawn(old: str, new: str) -> bool:
+    if re.search(r"\d ?%", old):
+        return True
+    is_stamped = re.search(r"\d:\d\d:\d\d", old[:40])
+    return not is_stamped and _LETTERS(old)[:1] == _LETTERS(new)[:1] and bool(re.search(r"\d", old))

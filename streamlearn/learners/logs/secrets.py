@@ -1,0 +1,73 @@
+"""Passwords, tokens and keys, known by the name beside them or by their own shape."""
+
+import re
+from functools import cache
+
+from streamlearn.learners.logs import lexicon
+from streamlearn.learners.logs.spelling import SLOT
+
+_NAME = r"""
+    (?: pass(?:word|wd|phrase|code) | secret | token | credentials? | signature | bearer
+      | (?:api|access|secret|private|auth|signing|encryption|master|license|session|account
+          |client|app|shared|ssh) [_. -]? key
+      | (?<![a-z]) (?:pass|pwd|pw|psk|pin|otp|jwt|sig|auth) (?=\\*["']?= | \\*["']:)
+    ) (?: [_.-]? (?:key|hash|value|string|id|base) )?
+"""
+# In quotes, which may be escaped as within JSON; else up to a space or the next field.
+_VALUE = r"""
+    (?: (?P<quote>\\*["']) (?P<quoted> (?: (?!(?P=quote)) (?:\\++.|[^\n]) )*+ )
+      | \[ (?P<listed> [^\]\n]* )
+      | (?P<bare> (?: (?! [,;](?:\s|$|"|[\w.-]+=) | &[\w.-]+= | \\*"[,}\s] | \\*"$ | \\n ) \S )+ ) )
+"""
+_BEFORE_VALUES = (
+    rf"""{_NAME} \\*["']? [ ]? (?:=>|[=:]) [ ]*""",
+    rf"""(?<!\S) --? [a-z-]{{0,30}}? {_NAME} [ ]+ (?!-)""",
+    r"""(?: password (?:[ ]is)? | identified[ ]by ) [ ] (?=\\*["'])""",
+    r"""authorization \\*["']? [ ]? [=:] [ ]* (?:(?:basic|bearer|digest|negotiate|token)[ ]+)?""",
+    r"""(?<![a-z]) bearer [ ]+ (?= [\w.~+/-]{12} )""",
+    r"""[?&] (?:key|code) =""",
+    r"""(?<![a-z]) key \\*["']? [=:] [ ]? (?= \\*["']? [a-z\d+/]{24} )""",
+)
+_SHAPES = r"""
+    (?<=://) (?: [^\s/@:"']* : (?!\d+/) [^\s"]{0,300} | [^\s/@"']+ ) (?=@)
+  | (?<=[Cc]ookie[:=]) [ ]? [^\s="]{1,100} = [^\n"]*
+  | (?<=[Cc]ookie":) [ ]? " (?:\\.|[^"\n])* "
+  | (?: (?<=[ ]-u[ ]) | (?<=--user[ ]) ) [^\s:]+ : \S*[^\s\d]\S*
+  | -----BEGIN[ A-Z]*PRIVATE[ ]KEY----- (?s:.*?) (?: -----END[ A-Z]*----- | \Z )
+  | (?<![^\n]) (?=.*[a-z]) (?=.*[A-Z]) [A-Za-z\d+/]{60,76} ={0,2} (?![^\n])
+  | (?<![\w-]) (?: eyJ[\w-]{8,}\.[\w-]+\.[\w-]* | (?:AKIA|ASIA)[A-Z\d]{16} | AIza[\w-]{30,}
+      | (?: gh[pousr]_ | github_pat_ | glpat- | xox[a-z]- | [sr]k_(?:live|test)_ ) [\w-]{10,}
+      | (?: npm_ | hf_ | sk- | pypi- ) (?=[\w-]*[A-Z]) [\w-]{20,} )
+  | (?<=hooks\.slack\.com/services/) [\w/]+
+"""
+# Most lines have none of these, and are spared the patterns.
+_HINTS = (
+    *("pass", "pw", "psk", "pin", "otp", "jwt", "sig", "auth", "secret", "token", "credential"),
+    *("key", "bearer", "identified", "code=", "://", "cookie", " -u ", "--user", "eyj", "akia"),
+    *("asia", "aiza", "gh", "glpat", "xox", "k_", "npm_", "hf_", "sk-", "pypi-"),
+)
+_NO_SECRETS = frozenset(["", "true", "false", "null", "nil", "yes", "ok", "{", "(null)"])
+
+
+def hide_secrets(text: str) -> str:
+    lower = text.lower()
+    if not any(map(lower.__contains__, _HINTS)) and " " in text.partition("\n")[0]:
+        return text
+    shapes, named, _ = _patterns()
+    return named.sub(_hidden, shapes.sub(SLOT, text))
+
+
+def _hidden(match: re.Match[str]) -> str:
+    group = match.lastgroup or ""
+    value, start = match[group].lower(), match.start(group) - match.start()
+    # `token: expired` says what happened to a secret, and `PWD=/root` is a folder.
+    is_folder = value.startswith("/") and match[0].startswith("PWD=")
+    is_prose = group == "bare" and match[0][start - 1] == " " and value.strip(".") in _patterns()[2]
+    return match[0] if value in _NO_SECRETS or is_folder or is_prose else match[0][:start] + SLOT
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], set[str]]:
+    named = re.compile(f"(?:{'|'.join(_BEFORE_VALUES)}){_VALUE}", re.VERBOSE | re.IGNORECASE)
+    trouble = {word for word, traits in lexicon.listed().items() if traits & lexicon.TROUBLE}
+    return re.compile(_SHAPES, re.VERBOSE), named, trouble
