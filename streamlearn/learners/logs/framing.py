@@ -23,7 +23,7 @@ _LETTERS = re.compile(r"[^\W\d]+").findall
 LONGEST_RECORD = 1 << 18  # characters; what follows begins another
 
 
-class Records(Framer):
+class Continuations(Framer):
     """Holds the last record until another begins, since more of it may come."""
 
     def __init__(self) -> None:

@@ -18,6 +18,7 @@ from streamlearn.text.escape import escape
 from streamlearn.wording import Facts
 
 if TYPE_CHECKING:
+    from streamlearn.analysis.diff import Side
     from streamlearn.analysis.report.history import History
     from streamlearn.grammar.cfg import Grammar
     from streamlearn.store.state import State
@@ -146,6 +147,11 @@ class LogHypothesis(Hypothesis):
                 yield from [f"Only the {whose} has: {' '.join(words)}"] * bool(words)
         else:
             yield "No template takes it, and none has half of its words."
+
+    def side(self) -> Side:
+        from streamlearn.learners.logs.diff import LogSide
+
+        return LogSide(self)
 
     def sections(self, past: History) -> Facts:
         return {"templates": self.templates(), "charts": [past.versions()], "grammar": None}

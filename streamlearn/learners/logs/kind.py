@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from streamlearn.learners.base import Kind, Model
-from streamlearn.learners.logs.framing import Records
+from streamlearn.learners.logs.framing import Continuations
 from streamlearn.learners.logs.lexicon import FIRST_MASKS
 from streamlearn.learners.logs.messages import Messages
 from streamlearn.learners.logs.watch import Watch, check_words
@@ -43,7 +44,7 @@ class LogKind(Kind):
         messages = Messages(self.own_settings)
         return Notation(
             messages.checked,
-            Records,
+            Continuations,
             one_line=False,
             shown=lambda record: {"sentence": messages.shown(record)},
             lenient=True,
@@ -63,6 +64,11 @@ class LogKind(Kind):
         from streamlearn.learners.logs.stored import load
 
         return LogHypothesis(load(self.own_settings, state, version), state, version)
+
+    def replay(self, old: State, without: Sequence[str], model: Model) -> Iterator[Step]:
+        from streamlearn.learners.logs import erasing
+
+        yield erasing.without(self.own_settings, old, without)
 
     def upgrade(self, state: State) -> Step:
         from streamlearn.learners.logs.model import upgrade

@@ -3,25 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from streamlearn.errors import InputError
+from streamlearn.grammar.cfg import Grammar
 from streamlearn.learners.base import NOWHERE
 from streamlearn.learners.logs.kind import LogKind
 from streamlearn.learners.logs.model import Alert, LogModel
 from streamlearn.learners.logs.stored import load
 from streamlearn.learners.logs.watch import Watch
-from streamlearn.library import Inputs, PublicLearner, several
-from streamlearn.settings import Settings, recall
+from streamlearn.learners.registry import kind_of
+from streamlearn.library import Inputs, PublicLearner, checked_settings, several
+from streamlearn.settings import recall
 from streamlearn.wording import Facts
 
 if TYPE_CHECKING:
-    from streamlearn.grammar.cfg import Grammar
     from streamlearn.store.state import State
 
 
+@dataclass(frozen=True)
+class _Templates(Grammar):
+    shown: str = ""
+
+    def __str__(self) -> str:
+        return self.shown
+
+
 class LogLearner(PublicLearner):
-    """What `--preset logs` does. The arguments are the settings of those names.
+    """What `--preset logs` does. The arguments are settings, such as `field="msg"`.
 
     >>> learner = LogLearner()
     >>> learner.learn("10:00:01 read 12 KB from /srv/a").template
@@ -32,27 +42,9 @@ class LogLearner(PublicLearner):
 
     opens = ("logs",)
 
-    def __init__(
-        self,
-        *,
-        open_classes: int = 3,
-        field: str = "",
-        message: str = "",
-        mask: Iterable[str] = (),
-        matters: Iterable[str] = (),
-        ignore: Iterable[str] = (),
-    ) -> None:
-        settings = Settings(
-            learner="logs",
-            tokens="log",
-            open_classes=open_classes,
-            field=field,
-            message=message,
-            mask=tuple(several(mask)),
-            matters=tuple(several(matters)),
-            ignore=tuple(several(ignore)),
-        )
-        self._begin(Watch(settings), 0)
+    def __init__(self, **settings: Any) -> None:
+        preset = {"learner": "logs", "tokens": "log", "open_classes": 3}
+        self._begin(Watch(kind_of(checked_settings(preset | settings)).settings), 0)
 
     def _begin(self, watch: Watch, version: int) -> Self:
         self._watch, self._model = watch, LogModel(watch, None, version)
@@ -69,8 +61,7 @@ class LogLearner(PublicLearner):
 
     def learn_many(self, lines: Iterable[str]) -> list[Alert]:
         """The alerts that they raise. Blank lines are passed over."""
-        given = [one for one in several(lines) if not isinstance(one, str) or one.strip()]
-        step, _ = self._model.learn(self._inputs.many(given), NOWHERE)
+        step, _ = self._model.learn(self._inputs.to_learn(lines), NOWHERE)
         return [event for event in step.events if isinstance(event, Alert)]
 
     def accepts(self, line: str) -> bool:
@@ -85,7 +76,8 @@ class LogLearner(PublicLearner):
         return self._model.hypothesis().templates()
 
     def grammar(self) -> Grammar:
-        return self._model.hypothesis().grammar()
+        hypothesis = self._model.hypothesis()
+        return _Templates(hypothesis.grammar().nonterminals, shown="\n".join(hypothesis.show()))
 
     def forget(self, line: str) -> None:
         """Drop the template that takes this line."""

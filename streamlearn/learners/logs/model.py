@@ -132,7 +132,7 @@ class LogModel(Model):
         return {"templates": listed, "template_ids": [id for id, _ in templates]}
 
     def status(self) -> Facts:
-        return _status(self._watch)
+        return status(self._watch)
 
     def _judged(self, items: Sequence[str], verdicts: list[Verdict]) -> tuple[Any, Sequence[int]]:
         """The texts, and the index of each. A pattern that runs away costs only its own line."""
@@ -199,11 +199,11 @@ def upgrade(settings: Settings, state: State) -> Step:
     return step._replace(
         entries={**step.entries, (FIRST_OWN, ""): version},
         events=[event],
-        head=Head(version, head.sentences, head.items, _status(watch)),
+        head=Head(version, head.sentences, head.items, status(watch)),
     )
 
 
-def _status(watch: Watch) -> Facts:
+def status(watch: Watch) -> Facts:
     said = {name: one for name, one in watch.learner.advice._asdict().items() if one}
     return {"templates": len(watch.learner.templates), **({"adjusted": said} if said else {})}
 
