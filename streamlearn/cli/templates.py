@@ -88,7 +88,7 @@ def adjust(
 
     \b
     Example:
-      streamlearn adjust --state watch --matters draining --matters 7:2
+      streamlearn adjust --state watch --matters draining --matters 1:2
     """
     from streamlearn.cli.reach import running_daemon
 

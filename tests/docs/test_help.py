@@ -33,6 +33,7 @@ def test_the_examples_work(tmp_path):
         )
         assert done.returncode == 0 and "rejected" not in done.stdout, (command, done)
 
+    run("learn", "--state", tmp_path / "watch", "--preset", "logs", input="GET /cart 200")
     for command in ["learn", "", *COMMANDS]:
         if command not in (*ENDLESS, "send", "forget"):
             paste(command)

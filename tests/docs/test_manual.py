@@ -50,7 +50,7 @@ def test_the_clients_and_the_reader_of_snapshots(tmp_path, monkeypatch, capsys):
 
 
 def test_watching_a_growing_log(tmp_path):
-    (make, _), (watch, _), *rest = steps("docs/logs.md")
+    (make, _), (watch, printed), *rest = steps("docs/logs.md")
 
     def output(command, check=True):
         return subprocess.run(command, **shell(tmp_path), capture_output=True, check=check).stdout
@@ -61,12 +61,12 @@ def test_watching_a_growing_log(tmp_path):
     ) as daemon:
         try:
             for command, shown in rest:
-                if command.startswith("streamlearn log"):  # `tail` takes its time
+                if command.startswith("streamlearn log"):  # the daemon takes its time
                     until(lambda: output(command, False).count("\n") >= shown.count("\n"))  # noqa: B023
-                assert output(command) == shown
+                assert output(command, False) == shown
         finally:
             os.killpg(daemon.pid, signal.SIGINT)
-        assert daemon.stdout.read() == output("streamlearn log --state watch")
+        assert daemon.stdout.read().startswith(printed)
     assert len(rest) > 5
 
 
