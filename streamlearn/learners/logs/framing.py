@@ -19,6 +19,7 @@ _EXCEPTION = re.compile(EXCEPTION).match
 _CALL = re.compile(r"(?:created by )?[\w./*()-]+(?:\(.*\)| in goroutine \d+)?$").match
 # A line that opens with anything else is no continuation, unless a trace is under way.
 _MAY_CONTINUE = re.compile(r"\n(?![\d\[{<]|[A-Z][a-z]{2} |- )|\r").search
+_STAMPED = re.compile(r"\d:\d\d:\d\d").search
 _LETTERS = re.compile(r"[^\W\d]+").findall
 LONGEST_RECORD = 1 << 18  # characters; what follows begins another
 
@@ -68,7 +69,8 @@ class Continuations(Framer):
             self._begin(number, text.strip("\r"))
 
     def _continues(self, text: str) -> bool:
-        if _OF_A_TRACE(text) or _JAVA_EXCEPTION(text):
+        # Where lines have no headers, an exception may as well be a message of its own.
+        if _OF_A_TRACE(text) or (_JAVA_EXCEPTION(text) and _STAMPED(self._held[0], 0, 60)):
             self._in_trace = True
             return True
         if _INDENTED(text) or not text.strip():
@@ -104,5 +106,5 @@ def _drawings(line: str) -> list[str]:
 def _is_redrawn(old: str, new: str) -> bool:
     if re.search(r"\d ?%", old):
         return True
-    is_stamped = re.search(r"\d:\d\d:\d\d", old[:40])
+    is_stamped = _STAMPED(old, 0, 60)
     return not is_stamped and _LETTERS(old)[:1] == _LETTERS(new)[:1] and bool(re.search(r"\d", old))
