@@ -22,6 +22,7 @@ PARTS = {
     "variants": learning.variants,
     "batch": learning.batch,
     "converged": learning.converged,
+    "endless": learning.endless,
     "scaling": learning.scaling,
     "long": learning.long,
     "logs": learning.logs,

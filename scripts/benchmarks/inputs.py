@@ -1,5 +1,7 @@
 """Seeded inputs: generated languages, and corpora in forms that the engine was not tuned on."""
 
+import itertools
+import math
 import random
 
 
@@ -30,6 +32,19 @@ def splices(sentences, count):
         return one[: rng.randint(1, len(one))] + other[rng.randrange(len(other)) :]
 
     return distinct(count, draw)
+
+
+def commands(count):
+    """Distinct sentences, up to 14 million, of a language that the first 147 teach."""
+    slots = {"set": 40, "in": 25, "to": 50, "at": 24, "on": 12}
+    units = [math.prod([*slots.values()][:place]) for place in range(len(slots))]
+    places = list(zip(slots, slots.values(), units, strict=True))
+    first = dict.fromkeys(unit * value for _, size, unit in places for value in range(size))
+    every = math.prod(slots.values())
+    scattered = (step * 7_919_993 % every for step in range(every))
+    numbers = itertools.chain(first, itertools.filterfalse(first.__contains__, scattered))
+    for number in itertools.islice(numbers, count):
+        yield [f"{word} {word}{number // unit % size}" for word, size, unit in places]
 
 
 def palindrome(rng):

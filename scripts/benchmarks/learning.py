@@ -1,6 +1,8 @@
 """The benchmarks of `learn`. Each prints ours, then the rival's, then ours divided by theirs."""
 
 import importlib.util
+import itertools
+import json
 import random
 import statistics
 import subprocess
@@ -64,6 +66,15 @@ def converged(bench):
         bench.race(name, bench.write(name, [*inputs.distinct(200_000, draw), ["junk"]]))
 
 
+def endless(bench):
+    """ten million distinct accepted sentences under --max-memory 400M, then a new structure"""
+    news = ["cancel", "set3", "in", "in4"]
+    path = bench.write("endless", itertools.chain(inputs.commands(10_000_147), [news]))
+    run = bench.learn(path, "--max-memory", "400M")
+    learned = json.loads(run.out.splitlines()[-1]).get("sentence") == " ".join(news)
+    row("commands", run, remark=f"the last line was {'learned' if learned else 'NOT LEARNED'}")
+
+
 def scaling(bench):
     """200,000 distinct sentences, against our own first 20,000"""
     for name, draw in LANGUAGES.items():
@@ -77,6 +88,9 @@ def long(bench):
     rng = random.Random(1)
     streams = {
         "all different": [[f"w{place}" for place in range(1000)]],
+        "two that differ in one word": [
+            [word if place == 500 else f"w{place}" for place in range(1000)] for word in "ab"
+        ],
         "all the same": [["a"] * 1000],
         "the same, after a and a a": [["a"], ["a", "a"], ["a"] * 1000],
         "three random, of two tokens": [rng.choices("ab", k=1000) for _ in range(3)],

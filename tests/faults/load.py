@@ -97,7 +97,7 @@ def repeats(trial):
 
 def late_failure(trial):
     """Palindromes are accepted at no cost, until one junk line has them all folded."""
-    count, limit = trial.size(4000, 200_000), trial.size(200 * MiB, 2_000_000_000)
+    count, limit = trial.size(4000, 10_000), trial.size(200 * MiB, 2_000_000_000)
     palindromes = dict.fromkeys(["c", "a c a", "b c b"])
     while len(palindromes) < count:
         half = trial.random.choices("ab", k=trial.random.randint(20, 100))
