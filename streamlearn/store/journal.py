@@ -247,6 +247,10 @@ class Journal:
         """The n at which each of the first `stop` items first came."""
         return [n for _, run in self._runs("arrivals", 0, stop) for n in run]
 
+    def arrival_runs(self, start: int) -> Iterator[tuple[int, tuple[int, ...]]]:
+        """The same for the items from `start` on, in the runs that `items` gives."""
+        return self._runs("arrivals", start, None)
+
     def repeats(self) -> dict[int, int]:
         """For each item that has come again, by its number, how many times it has."""
         return dict(self._select("SELECT item, count FROM repeats")) if self.format > 1 else {}

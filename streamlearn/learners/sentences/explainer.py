@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from typing import Generic, NamedTuple, Self, TypeVar
 
 from streamlearn.analysis.report.classes import Class, Line
@@ -14,7 +14,9 @@ from streamlearn.learners.sentences import telling
 from streamlearn.learners.sentences.changes import Reason
 from streamlearn.learners.sentences.hypothesis import SentenceHypothesis
 from streamlearn.learners.sentences.kind import Folding
+from streamlearn.learners.sentences.places import Places, read
 from streamlearn.learners.sentences.repairs import Fault, rejection
+from streamlearn.learners.sentences.versions import set_aside_by
 from streamlearn.wording import Facts
 
 EFFORT = 2000  # steps for a check that may be given up, times the square of the sentence's length
@@ -88,15 +90,21 @@ class Explainer(ABC, Generic[L]):
         """The n of each of the learner's sentences: where it first came in the stream."""
         places, size = self.hypothesis.places, self.hypothesis.learner.distinct
         with self.hypothesis.state.journal() as journal:
-            stored = journal.arrivals(places.end(size))
-        kept = [n for start, stop in places.spans(0, size) for n in stored[start:stop]]
+            kept = [*chain(*read(journal.arrival_runs, places.spans(0, size)))]
         return kept if self.numbers is None else [kept[number] for number in self.numbers]
 
     @cached_property
     def fed(self) -> dict[Phrase, int]:
-        """The n of each sentence ever fed: also of the pending, the later and the withdrawn."""
+        """The n of each sentence ever fed: also of the pending, the later and the withdrawn.
+
+        Those set aside are left out, as there may be no end of them.
+        """
         with self.hypothesis.state.journal() as journal:
-            return dict(zip(self.hypothesis.given(), journal.arrivals(), strict=False))
+            head = journal.head()
+            places = Places.without(spans=set_aside_by(journal, head.version))
+            spans = list(places.spans(0, head.items - head.status.get("set_aside", 0)))
+            sentences, arrivals = read(journal.items, spans), read(journal.arrival_runs, spans)
+            return dict(zip(chain(*sentences), chain(*arrivals), strict=True))
 
     def sentences(self) -> Iterable[Phrase]:
         """Those that the hypothesis is made from."""

@@ -1,13 +1,11 @@
 """Where the sentences of a learner's sample stand in the journal."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
-from typing import Self
+from typing import Self, TypeVar
 
-from streamlearn.grammar.table import Phrase
-from streamlearn.store.journal import Journal
-
+T = TypeVar("T")
 Span = tuple[int, int]  # the journal's sentences from one number up to another
 
 _number = itemgetter(0)
@@ -21,7 +19,8 @@ class Places:
         self._shifts = [(number, shift) for number, shift in shifts]
 
     @classmethod
-    def without(cls, gaps: Iterable[Span]) -> Self:
+    def without(cls, withdrawn: Iterable[int] = (), spans: Iterable[Span] = ()) -> Self:
+        gaps = [*spans, *((number, number + 1) for number in withdrawn)]
         shifts: dict[int, int] = {}
         shift = reached = 0
         for start, stop in sorted(gaps):
@@ -65,12 +64,15 @@ class Places:
         yield place, self.end(stop)
 
 
-def read(journal: Journal, spans: Iterable[Span]) -> Iterator[Sequence[Phrase]]:
-    """The sentences of some spans in runs, with no row of the journal unpacked twice."""
-    first, row = 0, tuple[Phrase, ...]()
+def read(
+    rows: Callable[[int], Iterator[tuple[int, Sequence[T]]]], spans: Iterable[Span]
+) -> Iterator[Sequence[T]]:
+    """Some spans of `Journal.items` or the like, in runs, with no row unpacked twice."""
+    first = 0
+    row: Sequence[T] = ()
     for start, stop in spans:
         while start < stop:
             if start >= first + len(row):
-                first, row = next(journal.items(start))
+                first, row = next(rows(start))
             yield (run := row[start - first : stop - first])
             start += len(run)

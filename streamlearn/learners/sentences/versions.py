@@ -11,7 +11,7 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from streamlearn.learners.sentences.places import Places, read
+from streamlearn.learners.sentences.places import Places, Span, read
 from streamlearn.store import checkpoint
 from streamlearn.store.journal import Journal
 from streamlearn.store.state import State
@@ -29,20 +29,17 @@ class Rebuilt(NamedTuple):
     learner: Folding
     withdrawn: list[int]  # numbers in the journal
     places: Places
-    saved: Facts | None = None  # those of the checkpoint that it was made from
+    saved: Facts | None = None  # what the checkpoint said of itself, if one was used
 
 
 def withdrawn_by(journal: Journal, version: int) -> list[int]:
     return [number for _, (when, number) in journal.notes(WITHDRAWN) if when <= version]
 
 
-def places_at(journal: Journal, version: int) -> Places:
-    withdrawals = [note for _, note in journal.notes(WITHDRAWN) if note[0] <= version]
-    last = withdrawals[-1][0] if withdrawals else 0
-    gaps = [(number, number + 1) for _, number in withdrawals]
-    for _, (when, spans) in journal.notes(SET_ASIDE):
-        gaps += spans if last <= when <= version else ()
-    return Places.without(gaps)
+def set_aside_by(journal: Journal, version: int) -> list[Span]:
+    last = max((when for _, (when, _) in journal.notes(WITHDRAWN) if when <= version), default=0)
+    notes = journal.notes(SET_ASIDE)
+    return [span for _, (when, spans) in notes if last <= when <= version for span in spans]
 
 
 def rebuild(
@@ -59,7 +56,9 @@ def rebuild(
         wanted = head.chosen(version)
         event = journal.hypothesis(wanted) if wanted else {"folded": 0, "n": 0}
         withdrawn = withdrawn_by(journal, wanted)
-        places = Places(places_at(journal, wanted).shifts(event["folded"]))
+        places = Places(
+            Places.without(withdrawn, set_aside_by(journal, wanted)).shifts(event["folded"])
+        )
         learner = saved and _load(kind, state, saved, wanted, len(withdrawn))
         facts = saved.facts if saved and learner else None
         del saved  # so that its parts are unmapped as the learner lets go of them
@@ -74,7 +73,7 @@ def rebuild(
                 learner = facts = None
         learner = learner or kind.new_learner()
         if learner.folded < event["folded"]:
-            for run in read(journal, places.spans(learner.distinct, event["folded"])):
+            for run in read(journal.items, places.spans(learner.distinct, event["folded"])):
                 learner.add(run)
             learner.fold()
     learner.version, learner.count = wanted, event["n"]

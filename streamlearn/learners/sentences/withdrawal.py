@@ -7,7 +7,7 @@ from before every sentence withdrawn since, or one from `learn --batch`, which d
 It is also from before any sentence was set aside, as that one may now be a failure.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from math import inf
 
 from streamlearn.grammar.table import Phrase
@@ -39,8 +39,8 @@ def relearn(learner: Folding, room: int, journal: Journal, numbers: Collection[i
     history += [(head.version + 1, number) for number in numbers]
     withdrawn, shared = [number for _, number in history], _last_shared(journal, history)
     size = shared - sum(number < shared for number in withdrawn)
-    places = Places(_without(withdrawn).shifts(size))
-    for run in read(journal, places.spans(0, size)):
+    places = Places(Places.without(withdrawn).shifts(size))
+    for run in read(journal.items, places.spans(0, size)):
         learner.add(run)
     if size:
         learner.fold()
@@ -48,10 +48,6 @@ def relearn(learner: Folding, room: int, journal: Journal, numbers: Collection[i
     intake.relearn(journal, withdrawn)
     learner.version, learner.count = head.version + 1, head.sentences
     return intake
-
-
-def _without(withdrawn: Iterable[int]) -> Places:
-    return Places.without((number, number + 1) for number in withdrawn)
 
 
 def _last_shared(journal: Journal, history: Sequence[tuple[int, ...]]) -> int:
@@ -64,7 +60,7 @@ def _last_shared(journal: Journal, history: Sequence[tuple[int, ...]]) -> int:
     ]
     for version, folded, reason in reversed(versions):
         before = [number for when, number in history if when <= version]
-        position = _without(before).end(folded)
+        position = Places.without(before).end(folded)
         if reason == Reason.BATCH or all(position <= n for when, n in history if when > version):
             return position
     return 0

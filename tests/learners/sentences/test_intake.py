@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from streamlearn.learners.registry import open_hypothesis
 from streamlearn.learners.sentences.places import Places
 from streamlearn.learners.substitution.learner import SubstitutionLearner
 from streamlearn.store.memory import learner_room
@@ -117,11 +118,13 @@ def test_a_lower_limit_sets_aside_what_was_pending_and_a_higher_one_takes_it_up(
         assert running.model.status()["set_aside"] > 0
 
 
-def test_why_cites_the_right_line_beyond_a_gap(state):
+def test_reading_commands_cite_the_right_line_beyond_a_gap(state):
     stream = [*commands(4000), ("stop", "now"), ("halt", "now")]
     with session(state, max_memory=8 * MB) as running:
         running.learn(stream)
     assert "#4002" in run("why", "--state", state, "stop", "halt").out
+    fed = open_hypothesis(State(state), None).explainer.fed
+    assert fed["halt", "now"] == 4002 and len(fed) < 2000
 
 
 def test_only_failures_that_fill_the_room_are_refused_and_that_is_trouble(state):
@@ -140,5 +143,5 @@ def test_places_skip_gaps_that_touch_or_overlap():
         gaps = [(start, start + rng.randint(1, 5)) for start in rng.choices(range(30), k=5)]
         kept = [place for place in range(50) if not any(a <= place < b for a, b in gaps)]
         start, stop = sorted(rng.choices(range(len(kept)), k=2))
-        spans = Places.without(gaps).spans(start, stop)
+        spans = Places.without(spans=gaps).spans(start, stop)
         assert [place for span in spans for place in range(*span)] == kept[start:stop]
