@@ -101,6 +101,7 @@ class Clusters:
         self.earlier = Vector(cython.sizeof(cython.int), 0)
         self.before, self.after = Neighbours(), Neighbours()
 
+    @cython.final
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
@@ -245,6 +246,7 @@ class Clusters:
             free |= empty
         return best
 
+    @cython.final
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
