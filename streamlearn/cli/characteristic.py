@@ -45,7 +45,7 @@ def characteristic(given: Given, tokens: str, as_json: bool, file: str) -> None:
     grammar = without_empty_rules(written)
     if not grammar.nonterminals:
         raise InputError(f"{source}: the start symbol {written.nonterminals[0].name} makes no text")
-    if 0 in deriving_nothing(written):
+    if 0 in deriving_nothing(written.bodies):
         diagnostics.warning("the empty sentence is left out, as no learned language has it")
     _check_terminals(grammar, tokens, source)
     sentences = characteristic_set(grammar, settings.max_tokens)

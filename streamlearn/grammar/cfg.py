@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import heapq
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
+from streamlearn.grammar.bodies import least, reached, terminals
+from streamlearn.grammar.bodies import span as span
+from streamlearn.grammar.bodies import spell as spell
+from streamlearn.grammar.bodies import substitute as substitute
 from streamlearn.grammar.table import Phrase
-
-T = TypeVar("T")
 
 
 class Pattern(NamedTuple):
@@ -26,13 +27,14 @@ class Pattern(NamedTuple):
 Terminal = str | Pattern
 Symbol = int | Terminal  # an int is a nonterminal, by its place in Grammar.nonterminals
 Body = tuple[Symbol, ...]
+Bodies = list[Sequence[Body]]  # those of each nonterminal
 
 
 class Nonterminal(NamedTuple):
     name: str  # any text, but unique in its grammar; each exporter respells it as it must
     bodies: tuple[Body, ...]  # the right-hand sides of its rules; none is empty
     examples: tuple[Phrase, ...] = ()
-    origin: int | None = None  # the class of the substitution graph that it stands for, if any
+    origin: Phrase | None = None  # with its marks: a phrase of the class that it stands for
     counts: tuple[int, ...] = ()  # in a weighted grammar, how often each body was used
 
 
@@ -65,6 +67,10 @@ class Grammar:
         return svg.draw(self)
 
     @property
+    def bodies(self) -> Bodies:
+        return [nonterminal.bodies for nonterminal in self.nonterminals]
+
+    @property
     def rule_count(self) -> int:
         return sum(len(nonterminal.bodies) for nonterminal in self.nonterminals)
 
@@ -86,51 +92,20 @@ class Grammar:
 
     def terminals(self) -> list[Terminal]:
         """Each terminal once, in order of first use."""
-        symbols = dict.fromkeys(symbol for _, body in self.rules() for symbol in body)
-        return [symbol for symbol in symbols if not isinstance(symbol, int)]
+        return terminals(self.bodies)
 
     def lengths(self) -> dict[int, int]:
         """The length of the shortest phrase of each nonterminal that has a phrase."""
-        return self._least(span)
+        return least(self.bodies, span)
 
     def shortest(self) -> dict[int, Phrase]:
         """The least phrase, by length and then by tokens, of each nonterminal that has a phrase."""
 
-        def measure(body: Body, least: Mapping[int, tuple[int, Phrase]]) -> tuple[int, Phrase]:
-            phrase = spell(body, lambda child: least[child][1])
+        def measure(body: Body, found: Mapping[int, tuple[int, Phrase]]) -> tuple[int, Phrase]:
+            phrase = spell(body, lambda child: found[child][1])
             return len(phrase), phrase
 
-        return {head: phrase for head, (_, phrase) in self._least(measure).items()}
-
-    def _least(self, measure: Callable[[Body, Mapping[int, T]], T]) -> dict[int, T]:
-        """Knuth's generalisation of Dijkstra's algorithm. The result is in rising order."""
-        least: dict[int, T] = {}
-        rules = list(self.rules())
-        waiting = [0] * len(rules)
-        users: list[list[int]] = [[] for _ in self.nonterminals]
-        ready: list[tuple[T, int]] = []
-
-        def offer(head: int, body: Body) -> None:
-            if head not in least:
-                heapq.heappush(ready, (measure(body, least), head))
-
-        for number, (head, body) in enumerate(rules):
-            for symbol in body:
-                if isinstance(symbol, int):
-                    waiting[number] += 1
-                    users[symbol].append(number)
-            if not waiting[number]:
-                offer(head, body)
-        while ready:
-            value, head = heapq.heappop(ready)
-            if head in least:
-                continue
-            least[head] = value
-            for number in users[head]:
-                waiting[number] -= 1
-                if not waiting[number]:
-                    offer(*rules[number])
-        return least
+        return {head: phrase for head, (_, phrase) in least(self.bodies, measure).items()}
 
     def trimmed(self) -> Grammar:
         """The same language without the nonterminals that no sentence uses."""
@@ -150,13 +125,7 @@ class Grammar:
 
     def reachable(self) -> Grammar:
         """Without the nonterminals that the start symbol does not lead to."""
-        seen: set[Symbol] = {0}
-        stack = [0]
-        while stack:
-            new = set[Symbol]().union(*self.nonterminals[stack.pop()].bodies) - seen
-            seen |= new
-            stack += [symbol for symbol in new if isinstance(symbol, int)]
-        kept = [head for head in range(len(self.nonterminals)) if head in seen]
+        kept = sorted(reached(self.bodies))
         return self if len(kept) == len(self.nonterminals) else self.renumbered(kept)
 
     def renumbered(self, order: Sequence[int]) -> Grammar:
@@ -168,24 +137,3 @@ class Grammar:
 
 def token_of(terminal: Terminal) -> str:
     return terminal if isinstance(terminal, str) else terminal.token
-
-
-def span(body: Body, lengths: Mapping[int, int]) -> int:
-    """How many tokens `body` makes, if each nonterminal makes as many as `lengths` says."""
-    return sum([lengths[symbol] if isinstance(symbol, int) else 1 for symbol in body])
-
-
-def spell(body: Body, phrase_of: Callable[[int], Phrase]) -> Phrase:
-    """The tokens of `body`, with `phrase_of` choosing a phrase for each nonterminal."""
-    tokens: list[str] = []
-    for symbol in body:
-        if isinstance(symbol, int):
-            tokens.extend(phrase_of(symbol))
-        else:
-            tokens.append(token_of(symbol))
-    return tuple(tokens)
-
-
-def substitute(bodies: Iterable[Body], symbols: dict[Symbol, Symbol]) -> tuple[Body, ...]:
-    """`bodies` with the given symbols replaced, each body once."""
-    return tuple(dict.fromkeys(tuple(map(symbols.get, body, body)) for body in bodies))

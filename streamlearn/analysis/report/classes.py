@@ -1,6 +1,6 @@
 """Classes as the page lists them: each member with the input that puts it there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from streamlearn.grammar.table import Phrase
@@ -23,9 +23,9 @@ class Class(NamedTuple):
     label: str
     size: int
     members: list[Member]
-    origin: int | None = None  # as a `Nonterminal` has it
 
-    def facts(self, text: Callable[[Phrase], str], name: str | None) -> Facts:
-        """`name` is that of its nonterminal, if it has one."""
+    def facts(self, text: Callable[[Phrase], str], names: Mapping[Phrase | None, str]) -> Facts:
+        """`names` has those of the nonterminals, by their origins."""
+        name = next((names[phrase] for phrase, _ in self.members if phrase in names), None)
         members = [(text(phrase), evidence) for phrase, evidence in self.members]
         return {"label": self.label, "name": name, "size": self.size, "members": members}

@@ -3,284 +3,296 @@
 A *form* is a sequence of classes. `Deriver.read` fills a chart with the classes that derive each
 span of a form. The other methods then ask what derives the whole of it.
 
-Rule bodies are paths in tries, so a chart item is just a node. The chart is made from one shared
-trie. Callers keep further tries, to ask about a set of bodies that the chart need not know.
+Rule bodies are paths in tries, so a chart item is a node and the places that it has reached. Those
+are the bits of one word, counted from some base, so one step serves all spans of a class at once.
+The chart is made from one shared trie. Callers keep further tries, to ask about a set of bodies
+that the chart need not know.
 
-A chart that would take too many steps is left without spans. So a yes is always right, and a no
-only means that no derivation was found.
+A span too long for a word is missed, and a chart that would take too many steps is left empty. So
+a yes is always right, and a no only means that no derivation was found.
 """
 
-from array import array
 from typing import Any
 
 import cython
+from cython.cimports.libc.string import memcpy
+
+from streamlearn.compiled.table import Table
+from streamlearn.compiled.vector import Done, Vector
 
 Form = tuple[int, ...]
-Flags: Any = cython.typedef(cython.char[::1])  # type: ignore[misc]
-Ints: Any = cython.typedef(cython.int[::1])  # type: ignore[misc]
-Longs: Any = cython.typedef(cython.longlong[::1])  # type: ignore[misc]
-Masks: Any = cython.typedef(cython.ulonglong[::1])  # type: ignore[misc]
+Places: Any = cython.typedef(cython.ulonglong)
 
-CHART_STEPS = cython.declare(cython.int, 1 << 21)
-NONE = cython.declare(cython.int, 0)  # no node, and the end of a linked list
+Node: Any = cython.struct(
+    parent=cython.int,
+    symbol=cython.int,
+    sketch=Places,  # the `sketch_bit` of each of its edges' symbols
+    heads=cython.int,  # a list of the classes that have the path to it as a body
+    walk=cython.int,  # the last walk that came here, of which the rest speaks
+    reached=Places,
+    waiting=Places,  # those places from which it has yet to go on
+)
+Link: Any = cython.struct(value=cython.int, next=cython.int)
+# The spans of a class that start at one place. Their ends are counted from there.
+Span: Any = cython.struct(symbol=cython.int, next=cython.int, ends=Places)
+# All that start at one place: a list for each bit that is set in the sketch.
+Row: Any = cython.struct(sketch=Places, lists=cython.int[64])  # type: ignore[misc, valid-type]
+Item: Any = cython.struct(node=cython.int, base=cython.int)
+
+CHART_STEPS = cython.declare(cython.int, 1 << 19)
 SHARED = cython.declare(cython.int, 1)  # the root of the shared trie
-
-
-def zeros(code: str, count: int) -> Any:
-    return array(code, [0]) * count
-
-
-def doubled(column: Any) -> Any:
-    return column.base * 2
 
 
 @cython.final
 @cython.cclass
-@cython.wraparound(False)
-@cython.initializedcheck(False)
 class Deriver:
     steps: cython.longlong
-
-    # The tries. Edges are in one hash table, with open addressing.
-    nodes: cython.int
-    keys: Longs
-    children: Ints
-    sketch: Masks  # by node: a bit for each of its edges' symbols, modulo 64
-    heads: list[Any]  # by node: None, or the classes that have the path to it as a body
     supersets: dict[int, list[int]]
+    nodes: Table
+    links: Vector
 
-    # The chart. Row i lists each (end, class) that derives form[i:end], by rising end.
-    size: cython.int
-    stops: Ints  # row i is from stops[i + 1] up to stops[i]
-    ends: Ints
-    symbols: Ints
+    size: cython.int  # of the form that was read
+    rows: Vector
+    spans: Vector
+    walk: cython.int
+    queue: Vector
+    spare: Vector  # a form that came as a tuple
 
-    # The nodes that a walk has reached at each place, as linked lists.
-    waiting: Ints
-    items: cython.int
-    item_node: Ints
-    item_next: Ints
-
-    # What has been seen at the place where a walk now stands bears the current stamp.
-    stamp: cython.longlong
-    node_stamps: Longs
-    symbol_stamps: Longs
-
-    def __init__(self, classes: int, supersets: dict[int, list[int]]) -> None:
+    def __init__(self, supersets: dict[int, list[int]]) -> None:
         """`supersets` says, for some classes, which others derive all that they do."""
         self.supersets = supersets
-        self.nodes, self.heads = SHARED + 1, [None, None]
-        self.keys, self.children = zeros("q", 64), zeros("i", 64)
-        self.sketch, self.node_stamps = zeros("Q", 16), zeros("q", 16)
-        self.symbol_stamps = zeros("q", classes)
-        self.stops, self.waiting = zeros("i", 16), zeros("i", 16)
-        self.ends, self.symbols = zeros("i", 16), zeros("i", 16)
-        self.item_node, self.item_next = zeros("i", 16), zeros("i", 16)
+        self.nodes, self.links = Table(cython.sizeof(Node)), Vector(cython.sizeof(Link))
+        self.rows, self.spans = Vector(cython.sizeof(Row)), Vector(cython.sizeof(Span))
+        self.queue, self.spare = Vector(cython.sizeof(Item)), Vector(cython.sizeof(cython.int))
+        self.new_trie()
 
-    @cython.ccall
-    def spent(self) -> cython.longlong:
-        return self.steps
+    @cython.cfunc
+    def symbols(self, form: Form) -> cython.p_int:
+        """Good until the next call."""
+        self.spare.resize(len(form))
+        for place in range(len(form)):
+            self.spare.ints()[place] = form[place]
+        return self.spare.ints()
 
-    @cython.ccall
+    @cython.cfunc
     def new_trie(self) -> cython.int:
-        if self.nodes == self.sketch.shape[0]:
-            self.grow()
-        self.sketch[self.nodes] = self.node_stamps[self.nodes] = 0
-        self.heads.append(None)
-        self.nodes += 1
-        return self.nodes - 1
+        return self.nodes.add_unindexed(0, 0)
 
-    def add(self, head: int, body: Form, trie: cython.int = SHARED) -> None:
+    @cython.cfunc
+    def add(self, trie: cython.int, head: cython.int, body: cython.p_int, size: cython.int) -> Done:
         node: cython.int = trie
-        symbol: cython.int
-        for symbol in body:
-            child = self.child(node, symbol)
-            if child == NONE:
-                child = self.new_trie()
-                self.link(edge_key(node, symbol), child)
-                self.sketch[node] |= sketch_bit(symbol)
-            node = child
-        if self.heads[node] is None:
-            self.heads[node] = []
-        self.heads[node].append(head)
-
-    @cython.ccall
-    def read(self, form: Form) -> cython.int:
-        """Fill the chart for `form`."""
-        self.size = len(form)
-        while self.stops.shape[0] < self.size + 2:
-            self.stops, self.waiting = doubled(self.stops), doubled(self.waiting)
-        self.stops[self.size] = self.stops[self.size + 1] = 0
-        limit: cython.longlong = self.steps + CHART_STEPS
-        start: cython.int
-        for start in range(self.size - 1, -1, -1):
-            self.fill_row(start, form[start])
-            if self.steps > limit:
-                self.stops[:] = 0
-                break
-        return 0
-
-    @cython.ccall
-    def derived_by(self, general: Form) -> cython.bint:
-        """Whether `general` derives the form that was read."""
-        # Here `waiting` holds, for each place, how many of the symbols can end there.
-        self.waiting[: self.size + 1] = 0
-        done: cython.int = 0
-        wanted: cython.int
-        place: cython.int
-        for wanted in general:
-            found: cython.bint = False
-            for place in range(self.size - 1 if done else 0, done - 1, -1):
-                if self.waiting[place] == done:
-                    for entry in range(self.stops[place + 1], self.stops[place]):
-                        if self.symbols[entry] == wanted:
-                            self.waiting[self.ends[entry]], found = done + 1, True
-            if not found:
-                return False
-            done += 1
-        return bool(self.waiting[self.size] == done)
-
-    @cython.ccall
-    def derived_in(self, trie: cython.int) -> cython.bint:
-        """Whether one of the bodies in `trie` derives the form that was read."""
-        self.begin_walk()
-        self.advance(trie, 0)
-        place: cython.int
-        for place in range(1, self.size + 1):
-            self.stamp += 1
-            while node := self.take(place):
-                if place == self.size and self.heads[node] is not None:
-                    return True
-                self.advance(node, place)
-        return False
-
-    def derivers(self) -> set[int]:
-        """The classes that derive the form that was read."""
-        found = set()
-        for entry in range(self.stops[1], self.stops[0]):
-            if self.ends[entry] == self.size:
-                found.add(self.symbols[entry])
-        return found
-
-    @cython.cfunc
-    def fill_row(self, start: cython.int, symbol: cython.int) -> cython.int:
-        self.stops[start] = self.stops[start + 1]
-        self.steps += self.size
-        self.begin_walk()
-        self.stamp += 1
-        self.enter(start, start + 1, symbol)
-        if self.supersets:
-            for other in self.supersets.get(symbol, ()):
-                self.enter(start, start + 1, other)
-        end: cython.int
-        for end in range(start + 2, self.size + 1):
-            self.stamp += 1
-            while node := self.take(end):
-                self.advance(node, end)
-                if self.heads[node] is not None:
-                    for head in cython.cast(list, self.heads[node]):
-                        self.enter(start, end, head)
-        return 0
-
-    @cython.cfunc
-    def enter(self, start: cython.int, end: cython.int, symbol: cython.int) -> cython.int:
-        """Note that `symbol` derives a span, and follow the bodies that begin with it."""
-        self.steps += 1
-        if self.symbol_stamps[symbol] != self.stamp:
-            self.symbol_stamps[symbol] = self.stamp
-            entry = self.stops[start]
-            if entry == self.ends.shape[0]:
-                self.ends, self.symbols = doubled(self.ends), doubled(self.symbols)
-            self.ends[entry], self.symbols[entry] = end, symbol
-            self.stops[start] += 1
-            if node := self.child(SHARED, symbol):
-                self.advance(node, end)
-        return 0
-
-    @cython.cfunc
-    def begin_walk(self) -> cython.int:
-        self.items = NONE + 1
-        for place in range(self.size + 1):
-            self.waiting[place] = NONE
-        return 0
-
-    @cython.cfunc
-    def advance(self, node: cython.int, place: cython.int) -> cython.int:
-        """Move from a node over every span that starts at `place`."""
-        if not self.sketch[node]:
-            return 0
-        self.steps += self.stops[place] - self.stops[place + 1]
-        for entry in range(self.stops[place + 1], self.stops[place]):
-            if child := self.child(node, self.symbols[entry]):
-                if self.items == self.item_node.shape[0]:
-                    self.item_node = doubled(self.item_node)
-                    self.item_next = doubled(self.item_next)
-                self.item_node[self.items] = child
-                self.item_next[self.items] = self.waiting[self.ends[entry]]
-                self.waiting[self.ends[entry]] = self.items
-                self.items += 1
-        return 0
+        for place in range(size):
+            child: cython.int = self.child(node, body[place])
+            self.node(node).sketch |= sketch_bit(body[place])
+            node = child or self.nodes.add(node, body[place])
+        self.node(node).heads = prepend(self.links, head, self.node(node).heads)
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def take(self, place: cython.int) -> cython.int:
-        """The next node that waits at `place`, each node once."""
-        while item := self.waiting[place]:
-            self.waiting[place] = self.item_next[item]
-            node: cython.int = self.item_node[item]
-            if self.node_stamps[node] != self.stamp:
-                self.node_stamps[node] = self.stamp
-                return node
-        return 0
+    def has(self, trie: cython.int, body: cython.p_int, size: cython.int) -> cython.bint:
+        for place in range(size):
+            trie = self.child(trie, body[place])
+        return self.node(trie).heads != 0
+
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def read(self, form: cython.p_int, size: cython.int) -> Done:
+        """Fill the chart for `form`."""
+        self.size, self.spans.count = size, 1
+        self.rows.resize(max(self.rows.count, size + 1))
+        self.row(size).sketch = 0
+        limit: cython.longlong = self.steps + CHART_STEPS
+        for start in range(size - 1, -1, -1):
+            self.fill_row(start, form[start])
+            if self.steps > limit:
+                self.rows.renew(size + 1)
+                break
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def derived_by(self, general: cython.p_int, size: cython.int) -> cython.bint:
+        """Whether `general` derives the form that was read."""
+        base: cython.int = 0
+        places: Places = 1
+        for index in range(size):
+            onward: Places = 0
+            while places:
+                shift: cython.int = lowest(places)
+                onward |= self.span(self.find(base + shift, general[index])).ends << shift
+                places &= places - 1
+                self.steps += 1
+            if not onward:
+                return False
+            shift = lowest(onward)
+            base, places = base + shift, onward >> shift
+        return self.at_end(base, places)
+
+    @cython.cfunc
+    def derived_in(self, trie: cython.int) -> cython.bint:
+        """Whether one of the bodies in `trie` derives the form that was read."""
+        self.walk, self.queue.count = self.walk + 1, 0
+        self.advance(trie, 0, 1)
+        while self.queue.count:
+            self.queue.count -= 1
+            item = self.item(self.queue.count)[0]
+            places: Places = self.node(item.node).waiting
+            if self.node(item.node).heads and self.at_end(item.base, places):
+                return True
+            shift: cython.int = lowest(places)
+            self.advance(item.node, item.base + shift, places >> shift)
+        return False
+
+    @cython.cfunc
+    def derivers(self) -> set[int]:
+        """The classes that derive the form that was read."""
+        found = set()
+        for at in range(1, self.spans.count):
+            if self.at_end(0, self.span(at).ends) and self.find(0, self.span(at).symbol) == at:
+                found.add(self.span(at).symbol)
+        return found
+
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def fill_row(self, start: cython.int, symbol: cython.int) -> Done:
+        self.walk, self.queue.count = self.walk + 1, 0
+        self.row(start).sketch = 0
+        self.enter(start, symbol, 1 << 1)
+        if self.supersets:
+            for other in self.supersets.get(symbol, ()):
+                self.enter(start, other, 1 << 1)
+        done: cython.int = 0
+        while done < self.queue.count:
+            node: cython.int = self.item(done).node
+            places: Places = self.node(node).waiting
+            self.node(node).waiting, done = 0, done + 1
+            link: cython.int = self.node(node).heads
+            while link:
+                self.enter(start, link_at(self.links, link).value, places)
+                link = link_at(self.links, link).next
+            self.advance(node, start, places)
+
+    @cython.cfunc
+    @cython.exceptval(-1)
+    def enter(self, start: cython.int, symbol: cython.int, ends: Places) -> Done:
+        """Note that `symbol` derives some spans, and follow the bodies that begin with it."""
+        self.steps += 1
+        at: cython.int = self.find(start, symbol)
+        if not at:
+            at, row = self.spans.push(), self.row(start)
+            rest: cython.int = row.lists[symbol & 63] if row.sketch & sketch_bit(symbol) else 0
+            self.span(at)[0], row.lists[symbol & 63] = Span(symbol, rest, 0), at
+            row.sketch |= sketch_bit(symbol)
+        if ends & ~self.span(at).ends:
+            self.span(at).ends |= ends
+            if child := self.child(SHARED, symbol):
+                self.reach(child, start, ends)
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(-1)
+    def advance(self, node: cython.int, base: cython.int, places: Places) -> Done:
+        """Move from a node over every span that starts at one of the places."""
+        sketch: Places = self.node(node).sketch
+        while places and sketch:
+            shift: cython.int = lowest(places)
+            places &= places - 1
+            row = self.row(base + shift)
+            shared: Places = row.sketch & sketch
+            self.steps += 1
+            while shared:
+                at: cython.int = row.lists[lowest(shared)]
+                shared &= shared - 1
+                while at:
+                    span = self.span(at)
+                    if child := self.nodes.find(node, span.symbol):
+                        self.reach(child, base, span.ends << shift)
+                    at = span.next
+                    self.steps += 2
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(check=False)
+    def find(self, start: cython.int, symbol: cython.int) -> cython.int:
+        """The class's spans from a place. Record 0 has none."""
+        row = self.row(start)
+        at: cython.int = row.lists[symbol & 63] if row.sketch & sketch_bit(symbol) else 0
+        while at and self.span(at).symbol != symbol:
+            at = self.span(at).next
+        return at
+
+    @cython.cfunc
+    @cython.inline
+    @cython.exceptval(-1)
+    def reach(self, number: cython.int, base: cython.int, places: Places) -> Done:
+        node = self.node(number)
+        if node.walk != self.walk:
+            node.walk, node.reached, node.waiting = self.walk, 0, 0
+        places &= ~node.reached
+        if places and not node.waiting:
+            at: cython.int = self.queue.push()
+            self.item(at)[0] = Item(number, base)
+        node.reached |= places
+        node.waiting |= places
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def at_end(self, base: cython.int, places: Places) -> cython.bint:
+        return self.size - base < 64 and places >> (self.size - base) & 1
 
     @cython.cfunc
     @cython.inline
     @cython.exceptval(check=False)
     def child(self, node: cython.int, symbol: cython.int) -> cython.int:
-        child: cython.int = NONE
-        if self.sketch[node] & sketch_bit(symbol):
-            child = self.children[self.slot(edge_key(node, symbol))]
-        return child
+        return self.nodes.find(node, symbol) if self.node(node).sketch & sketch_bit(symbol) else 0
 
     @cython.cfunc
-    @cython.inline
     @cython.exceptval(check=False)
-    def slot(self, key: cython.longlong) -> cython.Py_ssize_t:
-        mask: cython.Py_ssize_t = self.keys.shape[0] - 1
-        mixed: cython.ulonglong = key
-        factor: cython.ulonglong = 0x9E3779B97F4A7C15
-        slot: cython.Py_ssize_t = (mixed * factor >> 32) & mask
-        while self.keys[slot] and self.keys[slot] != key:
-            slot = (slot + 1) & mask
-        return slot
+    def node(self, node: cython.int) -> cython.pointer[Node]:
+        return cython.cast(cython.pointer[Node], self.nodes.records.data) + node
 
     @cython.cfunc
-    def link(self, key: cython.longlong, child: cython.int) -> cython.int:
-        slot = self.slot(key)
-        self.keys[slot], self.children[slot] = key, child
-        return 0
+    @cython.exceptval(check=False)
+    def row(self, place: cython.int) -> cython.pointer[Row]:
+        return cython.cast(cython.pointer[Row], self.rows.data) + place
 
     @cython.cfunc
-    def grow(self) -> cython.int:
-        self.sketch, self.node_stamps = doubled(self.sketch), doubled(self.node_stamps)
-        keys, children = self.keys, self.children
-        self.keys, self.children = zeros("q", 2 * len(keys)), zeros("i", 2 * len(keys))
-        for slot in range(keys.shape[0]):
-            if keys[slot]:
-                self.link(keys[slot], children[slot])
-        return 0
+    @cython.exceptval(check=False)
+    def span(self, at: cython.int) -> cython.pointer[Span]:
+        return cython.cast(cython.pointer[Span], self.spans.data) + at
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def item(self, at: cython.int) -> cython.pointer[Item]:
+        return cython.cast(cython.pointer[Item], self.queue.data) + at
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def link_at(links: Vector, link: cython.int) -> cython.pointer[Link]:
+    return cython.cast(cython.pointer[Link], links.data) + link
+
+
+@cython.cfunc
+@cython.exceptval(-1)
+def prepend(links: Vector, value: cython.int, rest: cython.int) -> cython.int:
+    """The list of `value` and then the rest."""
+    link: cython.int = links.push()
+    link_at(links, link)[0] = Link(value, rest)
+    return link
 
 
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def edge_key(node: cython.longlong, symbol: cython.int) -> cython.longlong:
-    return node << 32 | symbol
+def lowest(places: Places) -> cython.int:
+    """The number of the lowest bit, read from the exponent of its value."""
+    value: cython.double = places & -places
+    memcpy(cython.address(places), cython.address(value), 8)
+    return (places >> 52) - 1023
 
 
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def sketch_bit(symbol: cython.int) -> cython.ulonglong:
-    one: cython.ulonglong = 1
-    return one << (symbol & 63)
+def sketch_bit(symbol: cython.int) -> Places:
+    return cython.cast(Places, 1) << (symbol & 63)

@@ -7,107 +7,166 @@ each of m fillers fits each of f frames, m * f rules can be written as m + f. Fi
 such block is hard, so blocks are grown greedily.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import Counter
+from typing import Any
 
-from streamlearn.grammar.cfg import Body, Grammar, Nonterminal
+import cython
 
-EDGE = 12  # the longest filler that is sought, unless it is a whole body
-WORTHWHILE = 20  # a round that saves less than one rule in so many is the last
-STEPS = 100  # what handling a frame costs, in steps of the chart
+from streamlearn.compiled.table import Table
+from streamlearn.compiled.vector import Done, Vector
+from streamlearn.grammar.cfg import Bodies, Body
+
+EDGE = cython.declare(cython.int, 12)  # the longest filler that is sought, unless it is a body
+WORTHWHILE = 50  # a round that saves less than one rule in so many is the last
+FRAME_STEPS = 30  # what handling a frame costs, in steps of the chart
+
+Frame = tuple[int, Body, Body]  # a head, and what stands before and after the gap
+Gap: Any = cython.struct(start=cython.int, end=cython.int, count=cython.int)
 
 
-class Frame(NamedTuple):
-    head: int
-    before: Body
-    after: Body
-
-
-def factored(grammar: Grammar, budget: int) -> Grammar:
-    """The same language. The nonterminals that are added have no name yet."""
-    factoring = _Factoring(grammar, budget)
+def factored(bodies: Bodies, budget: int) -> Bodies:
+    """The same language, with some more nonterminals; or else the very same bodies."""
+    factoring = Factoring(bodies, budget)
     while factoring.round():
         pass
-    added = [Nonterminal("", ())] * (len(factoring.bodies) - len(grammar.nonterminals))
-    if not added:
-        return grammar
-    return Grammar(
-        tuple(
-            nonterminal._replace(bodies=tuple(bodies))
-            for nonterminal, bodies in zip(
-                [*grammar.nonterminals, *added], factoring.bodies, strict=True
-            )
-        )
-    )
+    return bodies if len(factoring.bodies) == len(bodies) else list(map(tuple, factoring.bodies))
 
 
-def _saving(fillers: int, frames: int) -> int:
+@cython.cfunc
+def saving(fillers: cython.longlong, frames: cython.longlong) -> cython.longlong:
     return fillers * frames - fillers - frames
 
 
-def _gaps(size: int) -> Iterator[tuple[int, int]]:
-    """Each symbol of a body, its short beginnings and ends, and the whole."""
-    yield from ((at, at + 1) for at in range(size))
-    for length in range(2, min(size, EDGE + 1)):
-        yield from ((0, length), (size - length, size))
-    if size > 1:
-        yield 0, size
+@cython.final
+@cython.cclass
+class Frames:
+    """Finds the frames of one head that have several fillers. Most have one, and are never made."""
+
+    counts: Table  # by the hash of a frame
+    gaps: Vector
+    before: Vector  # the hash of each beginning of a body
+    after: Vector  # and of each end
+
+    def __init__(self) -> None:
+        self.counts, self.gaps = Table(3 * cython.sizeof(cython.int)), Vector(cython.sizeof(Gap))
+        self.before = Vector(cython.sizeof(cython.int))
+        self.after = Vector(cython.sizeof(cython.int))
+
+    def find(self, head: int, bodies: list[Body], fillers: dict[Frame, list[Body]]) -> None:
+        self.counts.clear()
+        self.gaps.count = 0
+        stops = []
+        for body in bodies:
+            self.count_gaps(body)
+            stops.append(self.gaps.count)
+        gap = cython.cast(cython.pointer[Gap], self.gaps.data)
+        done: cython.int = 0
+        stop: cython.int
+        for body, stop in zip(bodies, stops, strict=True):
+            for at in range(done, stop):
+                if self.counts.key(gap[at].count)[2] > 1:
+                    frame = head, body[: gap[at].start], body[gap[at].end :]
+                    fillers.setdefault(frame, []).append(body[gap[at].start : gap[at].end])
+            done = stop
+
+    @cython.cfunc
+    def count_gaps(self, body: Body) -> Done:
+        """Each symbol of a body, its short beginnings and ends, and the whole."""
+        size: cython.int = len(body)
+        self.before.renew(size + 1)
+        self.after.renew(size + 1)
+        before, after = self.before.ints(), self.after.ints()
+        for at in range(size):
+            before[at + 1] = hashed_on(before[at], body[at])
+            after[size - at - 1] = hashed_on(after[size - at], body[size - at - 1])
+        for at in range(size):
+            self.count_gap(at, at + 1)
+        for length in range(2, min(size, EDGE + 1)):
+            self.count_gap(0, length)
+            self.count_gap(size - length, size)
+        if size > 1:
+            self.count_gap(0, size)
+
+    @cython.cfunc
+    def count_gap(self, start: cython.int, end: cython.int) -> Done:
+        before, after = self.before.ints()[start], self.after.ints()[end]
+        count: cython.int = self.counts.find(before, after) or self.counts.add(before, after)
+        self.counts.key(count)[2] += 1
+        at: cython.int = self.gaps.push()
+        cython.cast(cython.pointer[Gap], self.gaps.data)[at] = Gap(start, end, count)
 
 
-class _Factoring:
-    def __init__(self, grammar: Grammar, budget: int) -> None:
-        self.bodies = [dict.fromkeys(nonterminal.bodies) for nonterminal in grammar.nonterminals]
-        self._left = budget // STEPS
+@cython.cfunc
+def hashed_on(hashed: cython.uint, symbol: object) -> cython.uint:
+    return (hashed + cython.cast(cython.uint, hash(symbol)) + 1) * cython.cast(
+        cython.uint, 16777619
+    )
+
+
+class Factoring:
+    def __init__(self, bodies: Bodies, budget: int) -> None:
+        self.bodies = [dict.fromkeys(own) for own in bodies]
+        self._left = budget // FRAME_STEPS
 
     def round(self) -> bool:
         """Returns whether enough was saved to try again."""
         open_ = [(head, bodies) for head, bodies in enumerate(self.bodies) if len(bodies) > 1]
-        self._left -= sum(len(body) * (3 + len(body) // 8) for _, own in open_ for body in own)
+        self._left -= 3 * sum([len(body) for _, own in open_ for body in own])
         if self._left < 0:
             return False
-        fillers: dict[tuple[int, Body, Body], list[Body]] = defaultdict(list)
+        fillers: dict[Frame, list[Body]] = {}
+        finder = Frames()
         for head, bodies in open_:
-            for body in bodies:
-                for start, end in _gaps(len(body)):
-                    fillers[head, body[:start], body[end:]].append(body[start:end])
-        self._fillers = {Frame(*frame): own for frame, own in fillers.items() if len(own) > 1}
-        self._frames: dict[Body, list[Frame]] = defaultdict(list)
-        for frame, own in self._fillers.items():
+            finder.find(head, list(bodies), fillers)
+        # From here on a frame is known by its number, the fullest first.
+        found = sorted([pair for pair in fillers.items() if len(pair[1]) > 1], key=fewness)
+        self._frames = [frame for frame, _ in found]
+        self._fitted: dict[Body, list[int]] = {}
+        for number, (_, own) in enumerate(found):
             for filler in own:
-                self._frames[filler].append(frame)
+                self._fitted.setdefault(filler, []).append(number)
         before = sum(map(len, self.bodies))
-        for frame in sorted(self._fillers, key=lambda frame: -len(self._fillers[frame])):
-            if self._left > 0:
-                self._extract(*self._block(frame))
+        for number, (_, own) in enumerate(found):
+            if self._left > 0 and len(fitting := self._fitting(number, own)) > 1:
+                self._extract(*self._block(number, fitting))
         return before - sum(map(len, self.bodies)) > before // WORTHWHILE
 
-    def _fitting(self, frame: Frame, fillers: list[Body]) -> list[Body]:
+    def _fitting(self, frame: int, fillers: list[Body]) -> list[Body]:
         self._left -= len(fillers)
-        head, before, after = frame
-        return [filler for filler in fillers if before + filler + after in self.bodies[head]]
+        head, before, after = self._frames[frame]
+        own = self.bodies[head]
+        return [filler for filler in fillers if before + filler + after in own]
 
-    def _block(self, seed: Frame) -> tuple[list[Frame], list[Body]]:
-        frames, fillers = [seed], self._fitting(seed, self._fillers[seed])
-        near = Counter([frame for filler in fillers for frame in self._frames[filler]])
-        self._left -= near.total()
-        for frame, shared in near.most_common():
-            saved = _saving(len(fillers), len(frames))
-            if shared < 2 or _saving(shared, len(frames) + 1) < saved:
+    def _block(self, seed: int, fillers: list[Body]) -> tuple[list[int], list[Body]]:
+        frames = [seed]
+        near = Counter([frame for filler in fillers for frame in self._fitted[filler]])
+        self._left -= len(near)
+        for frame, shared in sorted([pair for pair in near.items() if pair[1] > 1], key=rarity):
+            saved = saving(len(fillers), len(frames))
+            if saving(shared, len(frames) + 1) < saved:
                 break
             if frame != seed:
                 common = self._fitting(frame, fillers)
-                if len(common) > 1 and _saving(len(common), len(frames) + 1) >= saved:
+                if len(common) > 1 and saving(len(common), len(frames) + 1) >= saved:
                     fillers = common
                     frames.append(frame)
         return frames, fillers
 
-    def _extract(self, frames: list[Frame], fillers: list[Body]) -> None:
-        if _saving(len(fillers), len(frames)) <= 0:
+    def _extract(self, frames: list[int], fillers: list[Body]) -> None:
+        if saving(len(fillers), len(frames)) <= 0:
             return
         new = len(self.bodies)
         self.bodies.append(dict.fromkeys(fillers))
-        for head, before, after in frames:
+        for frame in frames:
+            head, before, after = self._frames[frame]
             for filler in fillers:
                 self.bodies[head].pop(before + filler + after, None)
-            self.bodies[head][*before, new, *after] = None
+            self.bodies[head][(*before, new, *after)] = None
+
+
+def fewness(pair: tuple[Frame, list[Body]]) -> int:
+    return -len(pair[1])
+
+
+def rarity(pair: tuple[int, int]) -> int:
+    return -pair[1]

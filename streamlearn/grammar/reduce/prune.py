@@ -12,147 +12,164 @@ and may use any fact about the hypothesis, even one found with a rule that has s
 from collections import Counter
 from collections.abc import Iterable
 
-from streamlearn.grammar.reduce.primes import Deriver, Form
+import cython
+
+from streamlearn.compiled.vector import Done
+
+from .derive import SHARED, Deriver, Form
+from .primes import by_length
 
 Rules = dict[int, list[Form]]
 
 SOUGHT = 200  # how many of the most used primes are looked for inside other bodies
 WIDTH = 8  # the most bodies of a prime that is rewritten
-DEPTH = 1  # how many primes of a body are rewritten at once
-CHEAP = 5000  # the most steps for the chart of a body that is rewritten
+CHEAP = 3000  # the most steps for the chart of a body that is rewritten
 # The work around the chart, in steps of the chart.
-READ_STEPS = 500
-SYMBOL_STEPS = 500
+READ_STEPS = cython.declare(cython.int, 100)
+SYMBOL_STEPS = 100
 
 
+@cython.final
+@cython.cclass
 class Pruner:
     """The primes are numbered from 0, the start class, and then the shorter first."""
 
+    rules: dict[int, list[Form]]
+    lexical: set[int]
+    supersets: dict[int, list[int]]
+    spelled: dict[int, Form]
+    uses: dict[int, int]
+    deriver: Deriver
+    steps: cython.longlong  # besides the deriver's
+    budget: cython.longlong
+
     def __init__(self, rules: Rules, lexical: set[int], budget: int) -> None:
-        self.rules, self._lexical, self._budget = rules, lexical, budget
-        self._size = len(rules)
-        self._supersets: dict[int, list[int]] = {}
-        self._spelled: dict[int, Form] = {}
-        self._deriver = Deriver(0, {})
-        self._steps = 0
+        self.rules, self.lexical, self.budget = rules, lexical, budget
+        self.supersets, self.spelled, self.deriver = {}, {}, Deriver({})
 
     def run(self) -> Rules:
         before = None
         while before != (now := sum(map(len, self.rules.values()))):
             before = now
-            self._steps += SYMBOL_STEPS * sum(sum(map(len, own)) for own in self.rules.values())
-            if not self._may_go_on():
+            self.steps += SYMBOL_STEPS * sum([len(b) for own in self.rules.values() for b in own])
+            if not self.may_go_on():
                 break
-            self._start_round()
-            self._find_supersets()
+            self.start_round()
+            self.find_supersets()
             for head in self.rules:
-                self._prune(head)
-            self._drop_unused()
-        return self.rules
+                self.prune(head)
+            self.drop_unused()
+        return {head: by_length(own) for head, own in self.rules.items()}
 
-    def _may_go_on(self) -> bool:
-        return self._steps + self._deriver.spent() < self._budget
+    @cython.cfunc
+    def may_go_on(self) -> cython.bint:
+        return self.steps + self.deriver.steps < self.budget
 
-    def _read(self, form: Form) -> None:
-        self._steps += READ_STEPS
-        self._deriver.read(form)
+    @cython.cfunc
+    def read(self, form: Form) -> Done:
+        self.steps += READ_STEPS
+        self.deriver.read(self.deriver.symbols(form), len(form))
 
-    def _start_round(self) -> None:
-        self._steps += self._deriver.spent()
-        self._deriver = Deriver(self._size, self._supersets)
-        self._uses = Counter(s for bodies in self.rules.values() for body in bodies for s in body)
-        sought = self._lexical.union(head for head, _ in self._uses.most_common(SOUGHT))
+    def start_round(self) -> None:
+        self.steps += self.deriver.steps
+        self.deriver = Deriver(self.supersets)
+        uses = Counter([s for bodies in self.rules.values() for body in bodies for s in body])
+        sought = self.lexical.union([head for head, _ in uses.most_common(SOUGHT)])
+        self.uses = dict(uses)
         for head, bodies in self.rules.items():
-            if head in sought:
-                for body in bodies:
-                    self._deriver.add(head, body)
+            for body in bodies if head in sought else ():
+                self.deriver.add(SHARED, head, self.deriver.symbols(body), len(body))
 
-    def _find_supersets(self) -> None:
+    def find_supersets(self) -> None:
         """Guess them from a body of shorter primes, then withdraw guesses until all hold."""
-        proved = dict(self._supersets)
+        proved = dict(self.supersets)
         guessed = []
         for head, bodies in self.rules.items():
-            if head not in self._lexical and self._may_go_on():
-                self._read(next((body for body in bodies if max(body) < head), bodies[0]))
-                if guess := self._deriver.derivers() - {head, *proved.get(head, ())}:
-                    self._supersets[head] = [*proved.get(head, ()), *guess]
+            if head not in self.lexical and self.may_go_on():
+                self.read(next((body for body in bodies if max(body) < head), bodies[0]))
+                if guess := self.deriver.derivers() - {head, *proved.get(head, ())}:
+                    self.supersets[head] = [*proved.get(head, ()), *guess]
                     guessed.append(head)
         doubted = set(guessed)
         while doubted:
-            if not self._may_go_on():
-                self._supersets.clear()
-                self._supersets.update(proved)
+            if not self.may_go_on():
+                self.supersets.clear()
+                self.supersets.update(proved)
                 return
-            shrunk = {head for head in guessed if head in doubted and self._shrink(head, proved)}
+            shrunk = {head for head in guessed if head in doubted and self.shrink(head, proved)}
             doubted = {h for h in guessed if not all(map(shrunk.isdisjoint, self.rules[h]))}
 
-    def _shrink(self, head: int, proved: dict[int, list[int]]) -> bool:
+    def shrink(self, head: int, proved: dict[int, list[int]]) -> bool:
         sure = proved.get(head, [])
-        guess = set(self._supersets[head]).difference(sure)
+        guess = set(self.supersets[head]).difference(sure)
         before = len(guess)
         for body in self.rules[head]:
-            if not self._may_go_on():
+            if not self.may_go_on():
                 guess.clear()
             if guess:
-                self._read(body)
-                guess &= self._deriver.derivers()
-        self._supersets[head] = [*sure, *guess]
+                self.read(body)
+                guess &= self.deriver.derivers()
+        self.supersets[head] = [*sure, *guess]
         return len(guess) < before
 
-    def _prune(self, head: int) -> None:
-        bodies = sorted(set(map(self._spell, self.rules[head])), key=self._generality)
+    def prune(self, head: int) -> None:
+        bodies = list({self.spell(body) for body in self.rules[head]})
         if len(bodies) > 1:
+            bodies.sort(key=self.generality)
             # The order is a guess, so a later body may derive an earlier one.
-            bodies = self._needed(head, reversed(self._needed(head, bodies)))[::-1]
+            bodies = self.needed(head, reversed(self.needed(head, bodies)))[::-1]
         self.rules[head] = bodies
-        if len(bodies) == 1 and head and head not in self._lexical:
-            self._spelled[head] = bodies[0]
+        if len(bodies) == 1 and head and head not in self.lexical:
+            self.spelled[head] = bodies[0]
 
-    def _generality(self, body: Form) -> tuple[int, int, int, Form]:
-        above = sum([len(self._supersets.get(symbol, ())) for symbol in body])
-        return len(body), above, -sum(map(self._uses.__getitem__, body)), body
+    def generality(self, body: Form) -> tuple[int, int, int, Form]:
+        above = sum([len(self.supersets.get(symbol, ())) for symbol in body])
+        return len(body), above, -sum([self.uses.get(symbol, 0) for symbol in body]), body
 
-    def _needed(self, head: int, bodies: Iterable[Form]) -> list[Form]:
+    def needed(self, head: int, bodies: Iterable[Form]) -> list[Form]:
         """The bodies that those before them do not derive."""
         kept: list[Form] = []
-        trie = self._deriver.new_trie()
+        trie: cython.int = self.deriver.new_trie()
         for body in bodies:
-            if not kept or not self._derived(trie, body, DEPTH):
+            if not kept or not self.superfluous(trie, body):
                 kept.append(body)
-                self._deriver.add(head, body, trie)
+                self.deriver.add(trie, head, self.deriver.symbols(body), len(body))
         return kept
 
-    def _derived(self, trie: int, form: Form, depth: int) -> bool:
-        if not self._may_go_on():
-            return False
-        before = self._deriver.spent()
-        self._read(form)
-        if self._deriver.derived_in(trie):
+    @cython.cfunc
+    def superfluous(self, trie: cython.int, form: Form) -> cython.bint:
+        """Whether it is derived as it stands, or whichever way one of its primes is rewritten."""
+        before: cython.longlong = self.deriver.steps
+        if self.derived(trie, form):
             return True
-        return (
-            depth > 0
-            and self._deriver.spent() - before < CHEAP
-            and any(
-                all(
-                    self._derived(trie, form[:at] + self._spell(body) + form[at + 1 :], depth - 1)
-                    for body in self.rules[symbol]
-                )
-                for at, symbol in enumerate(form)
-                if symbol not in self._lexical and len(self.rules[symbol]) <= WIDTH
-            )
-        )
+        for at, symbol in enumerate(form if self.deriver.steps - before < CHEAP else ()):
+            if symbol not in self.lexical and len(self.rules[symbol]) <= WIDTH:
+                for body in self.rules[symbol]:
+                    if not self.derived(trie, form[:at] + self.spell(body) + form[at + 1 :]):
+                        break
+                else:
+                    return True
+        return False
 
-    def _spell(self, form: Form) -> Form:
-        while not self._spelled.keys().isdisjoint(form):
-            form = tuple([part for s in form for part in self._spelled.get(s, (s,))])
+    @cython.cfunc
+    def derived(self, trie: cython.int, form: Form) -> cython.bint:
+        if not self.may_go_on():
+            return False
+        self.read(form)
+        return self.deriver.derived_in(trie)
+
+    @cython.cfunc
+    def spell(self, form: Form) -> Form:
+        while self.spelled and not self.spelled.keys().isdisjoint(form):
+            form = tuple([part for s in form for part in self.spelled.get(s, (s,))])
         return form
 
-    def _drop_unused(self) -> None:
+    def drop_unused(self) -> None:
         used: Rules = {}
         stack = [0]
         while stack:
             if (head := stack.pop()) not in used:
-                used[head] = list(map(self._spell, self.rules[head]))
+                used[head] = [self.spell(body) for body in self.rules[head]]
                 stack += {symbol for body in used[head] for symbol in body}
         self.rules = dict(sorted(used.items()))
-        self._spelled = {}
+        self.spelled = {}

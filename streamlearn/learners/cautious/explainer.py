@@ -121,8 +121,8 @@ class JointExplainer(Explainer[CautiousLearner]):
 
         members = self.learner.word_classes().members()
         found = [
-            Class("", len(words), list(map(member, range(len(words)), words)), kind)
-            for kind, words in sorted(members.items(), key=lambda each: len(each[1]))[::-1]
+            Class("", len(words), list(map(member, range(len(words)), words)))
+            for words in sorted(members.values(), key=len)[::-1]
         ]
         return Classes(found, len(found), "words", self._growth())
 

@@ -29,7 +29,6 @@ def sections(hypothesis: SentenceHypothesis, past: History) -> Facts:
     names = {
         one.origin: name for one, name in zip(grammar.nonterminals, rules["names"], strict=True)
     }
-    names.pop(None, None)
     classed = {one.phrase[0] for each in found for one in each.members if len(one.phrase) == 1}
     return {
         "edges": bool(explainer.learner.k or explainer.learner.l),
@@ -61,7 +60,7 @@ def sections(hypothesis: SentenceHypothesis, past: History) -> Facts:
         "classes": {
             "count": count,
             "unit": unit,
-            "rows": [each.facts(explainer.text, names.get(each.origin)) for each in found],
+            "rows": [each.facts(explainer.text, names) for each in found],
             "alone": [token for token in explainer.known if token not in classed],
         },
         "drawings": sorted(map(hypothesis.why, drawn), key=_plainness),

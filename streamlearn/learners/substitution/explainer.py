@@ -40,13 +40,14 @@ class GraphExplainer(Explainer[SubstitutionLearner]):
 
     def successors(self, own: Grammar, new: Self, theirs: Grammar) -> dict[int, int]:
         """That of the class which has its shortest phrase."""
-        by_class = {one.origin: head for head, one in enumerate(theirs.nonterminals) if one.origin}
-        heads = {one.origin: head for head, one in enumerate(own.nonterminals) if one.origin}
-        return {
-            heads[origin]: by_class[symbol]
-            for origin, phrases in self.learner.graph.phrases(heads, 1).items()
-            if phrases and (symbol := new.learner.graph.class_of(phrases[0])) in by_class
-        }
+        class_of = new.learner.graph.class_of
+
+        def classes(grammar: Grammar) -> dict[int, int | None]:
+            origins = enumerate(one.origin for one in grammar.nonterminals)
+            return {head: class_of(origin) for head, origin in origins if origin}
+
+        heads = {symbol: head for head, symbol in classes(theirs).items() if symbol}
+        return {head: heads[symbol] for head, symbol in classes(own).items() if symbol in heads}
 
     def evidence(self, sentence: Phrase, accepted: bool) -> Facts:
         derived = derive(self.index, self.padded(sentence)) if accepted else None
@@ -117,7 +118,7 @@ class GraphExplainer(Explainer[SubstitutionLearner]):
             return "sentences" if symbol == start else where and f"only {where}"
 
         classes = [
-            Class(label(symbol), sizes[symbol], list(map(member, phrases)), symbol)
+            Class(label(symbol), sizes[symbol], list(map(member, phrases)))
             for symbol, phrases in members.items()
         ]
         growth = {self.arrivals[number]: size for number, size in graph.growth().items()}
