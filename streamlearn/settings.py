@@ -13,7 +13,7 @@ from streamlearn.errors import StreamlearnError
 
 T = TypeVar("T")
 Group = Literal[
-    "state", "language", "input", "learning", "asking", "serving", "connecting", "token"
+    "state", "language", "input", "memory", "learning", "asking", "serving", "connecting", "token"
 ]
 
 KiB, MiB, GiB = 1 << 10, 1 << 20, 1 << 30
@@ -102,7 +102,7 @@ class Settings:
     max_line: int = setting(MiB, "input", "Refuse a longer line.", "SIZE", least=1)
 
     max_memory: int = setting(
-        0, "learning", "Refuse new sentences beyond this; 0 is what the system allows.", "SIZE"
+        0, "memory", "The most memory to use; 0 is what the system allows.", "SIZE"
     )
     max_work: int = setting(
         0, "learning", "Steps before a sentence is undecided; 0 is the engine's own limit."

@@ -18,7 +18,7 @@ from streamlearn.cli.options import (
     version_option,
     with_settings,
 )
-from streamlearn.cli.process import end_at_ctrl_c
+from streamlearn.cli.process import end_at_ctrl_c, prepare_to_read
 from streamlearn.cli.reach import running_daemon, settings_of
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.client.blocking import Client
@@ -81,7 +81,7 @@ class Tally:
 
 
 @click.command()
-@with_settings("state", "connecting", "token", "language", "input")
+@with_settings("state", "connecting", "token", "language", "input", "memory")
 @click.option("--rejected", is_flag=True, help="Print only those, each with its line number.")
 @click.option(
     "--context",
@@ -134,6 +134,7 @@ def _judge(given: Given, version: int | None) -> tuple[Settings, Callable[[Lines
     if version is None and not own_reading and (client := running_daemon(given)):
         return settings_of(client.hello, given), partial(_by_daemon, client)
     state = open_state(given)
+    prepare_to_read(state.settings, one_job=False)
     written = kind_of(state.settings).notation()
     return state.settings, partial(_by_hypothesis, open_hypothesis(state, version), written)
 

@@ -15,7 +15,7 @@ ROOM = 64  # characters for the examples of a class
 
 
 @click.command()
-@with_settings("state")
+@with_settings("state", "memory")
 @click.option(
     "-n",
     "--count",

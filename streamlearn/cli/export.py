@@ -5,7 +5,7 @@ import os
 import click
 
 from streamlearn.cli.options import Given, version_option, with_settings
-from streamlearn.cli.render import write, write_json
+from streamlearn.cli.render import write_as_they_are, write_json
 from streamlearn.cli.show import pending_option, print_hypothesis, raw_option, read_hypothesis
 from streamlearn.errors import StreamlearnError
 from streamlearn.learners.base import Hypothesis, reduction_system
@@ -15,7 +15,7 @@ FORMATS = ("nltk", "pcfg", "lark", "gbnf", "json", "dot", "reductions", "ldg")
 
 
 @click.command()
-@with_settings("state")
+@with_settings("state", "memory")
 @click.option("--format", "form", type=click.Choice(FORMATS), required=True, help="The notation.")
 @version_option
 @raw_option
@@ -74,4 +74,4 @@ def _write_exactly(lines: list[str]) -> None:
             "a token holds a control character, which this format can't escape;"
             " send the output to a file"
         )
-    write("".join([line + "\n" for line in lines]).encode())
+    write_as_they_are(lines)

@@ -21,7 +21,7 @@ from streamlearn.wording import Facts
 
 
 @click.command()
-@with_settings("state", "connecting", "token", "input")
+@with_settings("state", "connecting", "token", "input", "memory")
 @click.option(
     "--file", metavar="FILE", help="Withdraw each line of this file; - is standard input."
 )

@@ -19,7 +19,7 @@ BATCH = 100
 
 
 @click.command()
-@with_settings("state")
+@with_settings("state", "memory")
 @version_option
 @click.option("-n", "--count", type=Whole(0, 10**9), default=10, metavar="N", help="How many (10).")
 @click.option(

@@ -14,6 +14,7 @@ import click
 from streamlearn import diagnostics
 from streamlearn.cli.inputs import followed_paths, input_paths
 from streamlearn.cli.options import Given, files_argument, follow_option, json_option, with_settings
+from streamlearn.cli.process import prepare_to_read
 from streamlearn.cli.progress import Progress
 from streamlearn.cli.render import write_log
 from streamlearn.cli.show import print_hypothesis, tell_of_pending
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@with_settings("state", "language", "input", "learning", "asking")
+@with_settings("state", "language", "input", "learning", "asking", "memory")
 @click.option("--batch", is_flag=True, help="Check nothing: make one version from all sentences.")
 @click.option("--oracle-exec", metavar="CMD", help="Learn trees, with this program as the oracle.")
 @click.option("--oracle-run", metavar="CMD", help="Start this for each query; status 0 is a yes.")
@@ -99,6 +100,7 @@ def learn(
     if learner.model.count == count and not (learning.refusals.count or goes_on):
         diagnostics.warning("the input was empty, so there was nothing to learn")
     if not learner.state and learner.model.version and learner.kind.ends_with_grammar:
+        prepare_to_read(learner.kind.settings)
         print_hypothesis(hypothesis := learner.model.hypothesis(), as_json)
         tell_of_pending(hypothesis, "`learn --batch` gives the grammar of all")
     sys.exit(2 if learning.refusals.count else 0)

@@ -41,6 +41,8 @@ COMMANDS = {
     "status": ("status", "Say how far a learner has got."),
 }
 
+OUT_OF_MEMORY = "out of memory"  # the key, in click's context, of a better message for that
+
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -85,7 +87,8 @@ class Commands(click.Group):
             _drop_output()
             _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except MemoryError:
-            _fail("out of memory")
+            pass  # the message needs memory too, which the traceback holds on to
+        return _fail(ctx.meta.get(OUT_OF_MEMORY, "out of memory"))
 
 
 def _fill_standard_streams() -> None:

@@ -24,7 +24,7 @@ from streamlearn.wording import Facts
 
 
 @click.command()
-@with_settings("state", "language", "input")
+@with_settings("state", "language", "input", "memory")
 @click.option("--brackets", is_flag=True, help="Print each tree on one line, as NLTK reads it.")
 @version_option
 @pending_option

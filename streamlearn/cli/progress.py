@@ -7,13 +7,45 @@ from contextlib import contextmanager
 from time import monotonic
 from typing import Any
 
-from streamlearn import diagnostics
+from streamlearn import diagnostics, progress
 from streamlearn.text.files import STDIN, file_size
 
 DELAY = 0.3  # seconds: a short run shows no bar, and never imports one
 
 
+def _new_bar(**options: Any) -> Any:
+    from tqdm import tqdm
+
+    width = max(os.get_terminal_size(2).columns - 4, 40)  # or ^C would wrap it
+    tqdm.monitor_interval = 0  # its thread is for bars that skip updates
+    return tqdm(miniters=0, smoothing=0, leave=False, ncols=width, **options)
+
+
+def show_stages() -> None:
+    """From now on, draw a bar for each long computation that tells where it is."""
+    if not os.isatty(2):
+        return
+    started, bar = monotonic(), None
+
+    def draw(stage: str, share: float) -> None:
+        nonlocal bar
+        if bar is None and share < 1 and monotonic() - started >= DELAY:
+            bar = _new_bar(total=1, desc=stage, bar_format="{percentage:3.0f}%|{bar}| {desc:22}")
+        if bar is not None and share == 1:
+            bar.close()
+            bar = None
+        elif bar is not None:
+            bar.n = share
+            if bar.desc != stage:
+                bar.set_description_str(stage)
+            bar.update(0)
+
+    progress.listener.set(draw)
+
+
 class Progress:
+    """Of the input that has been read."""
+
     def __init__(self, paths: Sequence[str]) -> None:
         typing = STDIN in paths and os.isatty(0)
         self._wanted = os.isatty(2) and not typing
@@ -58,17 +90,7 @@ class Progress:
             return
         with self._lock:
             if self._bar is None and self._wanted:
-                from tqdm import tqdm
-
-                self._bar = tqdm(
-                    total=self._total,
-                    unit="B",
-                    unit_scale=True,
-                    miniters=0,
-                    smoothing=0,
-                    leave=False,
-                    ncols=max(os.get_terminal_size(2).columns - 4, 40),  # or ^C would wrap it
-                )
+                self._bar = _new_bar(total=self._total, unit="B", unit_scale=True)
             if self._bar is not None:
                 self._bar.set_postfix_str(self._note, refresh=False)
                 self._bar.update(self._done - self._bar.n)

@@ -15,7 +15,7 @@ from streamlearn.cli.options import (
     version_option,
     with_settings,
 )
-from streamlearn.cli.process import end_at_ctrl_c
+from streamlearn.cli.process import prepare_to_read
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.cli.values import Whole
 from streamlearn.grammar.export.reduction_system import ARROW, spell
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@with_settings("state", "input")
+@with_settings("state", "input", "memory")
 @version_option
 @click.option(
     "--max-steps",
@@ -54,9 +54,9 @@ def reduce(
     Example:
       echo 'the dog ordered dinner.' | streamlearn reduce --state my-state
     """
-    end_at_ctrl_c()
     paths = input_paths(files)
     state = open_state(given)
+    prepare_to_read(state.settings, one_job=False)
     system = reduction_system(open_hypothesis(state, version))
     written, between = kind_of(state.settings).notation(), separator(state.settings)
     refusals, outcomes = diagnostics.Refusals(), set[Outcome]()

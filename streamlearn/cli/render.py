@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from itertools import islice
 
 from streamlearn.store.events import decode, encode
 from streamlearn.text.escape import escape
 from streamlearn.wording import Facts, counted
 
 SHOWN_LINES = 12  # that continue a line of a log
+BATCH = 2000  # lines
 
 
 def write(data: bytes) -> None:
@@ -24,7 +26,13 @@ def write(data: bytes) -> None:
 
 def write_lines(lines: Iterable[str]) -> None:
     """Print lines that may hold users' text."""
-    write("".join([escape(line) + "\n" for line in lines]).encode())
+    write_as_they_are(map(escape, lines))
+
+
+def write_as_they_are(lines: Iterable[str]) -> None:
+    left = iter(lines)
+    while batch := list(islice(left, BATCH)):
+        write(("\n".join(batch) + "\n").encode())
 
 
 def write_json(objects: Iterable[Facts]) -> None:

@@ -17,7 +17,7 @@ from streamlearn.cli.show import read_hypothesis
 
 
 @click.command()
-@with_settings("state")
+@with_settings("state", "memory")
 @version_option
 @click.option("-o", "--output", metavar="FILE", help="Write to this file, not standard output.")
 @json_option

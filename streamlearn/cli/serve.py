@@ -27,7 +27,7 @@ from streamlearn.text.files import check_paths
 
 
 @click.command()
-@with_settings("state", "language", "input", "learning", "asking", "serving", "token")
+@with_settings("state", "language", "input", "learning", "asking", "serving", "token", "memory")
 @follow_option
 @json_option
 @files_argument

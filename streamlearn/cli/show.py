@@ -4,7 +4,7 @@ import click
 
 from streamlearn import diagnostics
 from streamlearn.cli.options import Given, json_option, open_state, version_option, with_settings
-from streamlearn.cli.process import collect_no_cycles, end_at_ctrl_c
+from streamlearn.cli.process import prepare_to_read
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.learners.base import Hypothesis, Postponing, Tabulated
 from streamlearn.learners.registry import open_hypothesis
@@ -19,7 +19,7 @@ pending_option = click.option(
 
 
 @click.command()
-@with_settings("state")
+@with_settings("state", "memory")
 @version_option
 @raw_option
 @pending_option
@@ -56,10 +56,9 @@ def read_hypothesis(
     """`one_job`: the command ends after one long job on it, and so need not collect garbage."""
     if with_pending and version is not None:
         raise click.UsageError("--with-pending goes beyond the last version, so give no --version.")
-    end_at_ctrl_c()
-    if one_job:
-        collect_no_cycles()
-    hypothesis = open_hypothesis(open_state(given), version)
+    state = open_state(given)
+    prepare_to_read(state.settings, one_job)
+    hypothesis = open_hypothesis(state, version)
     if with_pending and isinstance(hypothesis, Postponing):
         return hypothesis.with_pending()
     return hypothesis
@@ -74,8 +73,6 @@ def tell_of_pending(hypothesis: Hypothesis, advice: str) -> None:
 
 
 def print_hypothesis(hypothesis: Hypothesis, as_json: bool, raw: bool = False) -> None:
-    end_at_ctrl_c()
-    collect_no_cycles()
     if as_json:
         write_json([hypothesis.describe(raw)])
     else:

@@ -26,7 +26,7 @@ FEW = 100  # held-out sentences
 
 
 @click.command()
-@with_settings("state", "language", "input")
+@with_settings("state", "language", "input", "memory")
 @click.option("--bad", multiple=True, metavar="FILE", help="Sentences that should be rejected.")
 @click.option(
     "--near-misses/--no-near-misses",

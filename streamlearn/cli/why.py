@@ -14,7 +14,7 @@ from streamlearn.cli.options import (
     version_option,
     with_settings,
 )
-from streamlearn.cli.process import end_at_ctrl_c
+from streamlearn.cli.process import prepare_to_read
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.errors import InputError
 from streamlearn.learners.base import Hypothesis, Kind
@@ -26,7 +26,7 @@ from streamlearn.wording import Facts, indented, quoted
 
 
 @click.command()
-@with_settings("state", "input")
+@with_settings("state", "input", "memory")
 @version_option
 @click.option("--full", is_flag=True, help="Shorten no sentence and no chain.")
 @json_option
@@ -45,10 +45,10 @@ def why(
       streamlearn why --state my-state 'the dog ordered dinner.'
       streamlearn why --state my-state 'died' 'ordered dinner'
     """
-    end_at_ctrl_c()
     if len(texts) > 2:
         raise click.UsageError("Give one sentence or two phrases, each in quotes.")
     state = open_state(given)
+    prepare_to_read(state.settings, one_job=False)
     kind = kind_of(state.settings)
     questions = [_arguments(texts, kind)] if texts else _standard_input(kind)
     hypothesis = open_hypothesis(state, version)

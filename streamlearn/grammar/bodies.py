@@ -42,8 +42,8 @@ def substitute(bodies: Iterable[Body], symbols: dict[Symbol, Symbol]) -> tuple[B
     return once([tuple([symbols.get(symbol, symbol) for symbol in body]) for body in bodies])
 
 
-def once(bodies: Sequence[Body]) -> tuple[Body, ...]:
-    return tuple(bodies if len(bodies) < 2 else dict.fromkeys(bodies))
+def once(some: Sequence[T]) -> tuple[T, ...]:
+    return tuple(some if len(some) < 2 else dict.fromkeys(some))
 
 
 def terminals(bodies: Bodies) -> list[Terminal]:

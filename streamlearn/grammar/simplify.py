@@ -39,7 +39,7 @@ def deriving_nothing(bodies: Bodies) -> set[int]:
     for symbol in likely:
         likely += set(starting.get(symbol, ())) - found
         found.update(starting.get(symbol, ()))
-    bare = [
+    bare: Bodies = [
         [body for body in own if found.issuperset(body)] if head in found else ()
         for head, own in enumerate(bodies)
     ]

@@ -9,6 +9,8 @@ from pathlib import Path
 from streamlearn.settings import MiB, Settings
 
 _M_ARENA_MAX = -8
+_STATM = Path("/proc/self/statm")
+_LEAST_LEFT = 24 * MiB  # under any limit, so that modules can load and small jobs be done
 _OVERHEAD = 100 * MiB  # the interpreter, queues and buffers
 # The rest is not all the learner's: a growing table is briefly there twice, a snapshot copies the
 # rules, and a restart has the checkpoint mapped beside what it loads.
@@ -23,13 +25,26 @@ def memory_limit(settings: Settings) -> int:
 
 
 def limit_reached(limit: int) -> str:
-    """Why a new item is refused."""
+    """Why a new item is refused, or a command fails."""
     return f"the memory limit of {limit // MiB} MiB is reached (see --max-memory)"
 
 
 def learner_room(limit: int) -> int:
     """What a learner may hold and owe in a process that has to stay within `limit`."""
     return int(max(limit - _OVERHEAD, limit / 4) * _LEARNER_SHARE)
+
+
+def stay_within(limit: int) -> None:
+    """From now on raise MemoryError rather than pass the limit, where the system can (Linux).
+
+    The system counts all memory that is reserved, so what is reserved and unused by now is added.
+    """
+    with suppress(OSError, ValueError):
+        reserved = int(_STATM.read_text().split()[5]) * resource.getpagesize()
+        most = reserved + max(limit - resident_memory(), _LEAST_LEFT)
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft < 0 or most < soft:
+            resource.setrlimit(resource.RLIMIT_DATA, (most, hard))
 
 
 def spare_address_space() -> None:
@@ -43,7 +58,7 @@ def spare_address_space() -> None:
 
 def resident_memory() -> int:
     try:
-        return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+        return int(_STATM.read_text().split()[1]) * resource.getpagesize()
     except OSError:
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
         return peak if sys.platform == "darwin" else peak * 1024

@@ -13,7 +13,7 @@ def resolve(*arguments):
     found = {}
 
     @click.command()
-    @with_settings("state", "language", "input", "learning", "serving", "token")
+    @with_settings("state", "language", "input", "memory", "learning", "serving", "token")
     def command(given):
         found.update(given)
 

@@ -88,7 +88,7 @@ class Explainer(ABC, Generic[L]):
     @cached_property
     def arrivals(self) -> list[int]:
         """The n of each of the learner's sentences: where it first came in the stream."""
-        places, size = self.hypothesis.places, self.hypothesis.learner.distinct
+        places, size = self.hypothesis.rebuilt.places, self.hypothesis.learner.distinct
         with self.hypothesis.state.journal() as journal:
             kept = [*chain(*read(journal.arrival_runs, places.spans(0, size)))]
         return kept if self.numbers is None else [kept[number] for number in self.numbers]

@@ -19,15 +19,33 @@ if TYPE_CHECKING:
     from streamlearn.analysis.report.history import History
     from streamlearn.grammar.cfg import Grammar
     from streamlearn.learners.sentences.explainer import Explainer
-    from streamlearn.learners.sentences.kind import SentenceKind
+    from streamlearn.learners.sentences.kind import Folding, SentenceKind
     from streamlearn.learners.sentences.versions import Rebuilt
 
 
 class SentenceHypothesis(Hypothesis):
-    def __init__(self, kind: SentenceKind[Any], state: State | None, rebuilt: Rebuilt) -> None:
-        super().__init__(kind.settings, state, rebuilt.learner.version)
-        self.kind, self.learner = kind, rebuilt.learner
-        self.withdrawn, self.places = rebuilt.withdrawn, rebuilt.places
+    def __init__(self, kind: SentenceKind[Any], state: State | None, source: Rebuilt | int) -> None:
+        """`source` is a learner, or a version of the state, which is rebuilt only if need be."""
+        self.kind, self._stamp = kind, None
+        if isinstance(source, int):
+            super().__init__(kind.settings, state, source)
+            with self.state.journal() as journal:
+                self._stamp = journal.stamp()
+        else:
+            super().__init__(kind.settings, state, source.learner.version)
+            self.rebuilt = source
+
+    @cached_property
+    def rebuilt(self) -> Rebuilt:
+        return rebuild(self.kind, self.state, self.version)
+
+    @property
+    def learner(self) -> Folding:
+        return self.rebuilt.learner
+
+    @property
+    def withdrawn(self) -> list[int]:
+        return self.rebuilt.withdrawn
 
     @cached_property
     def explainer(self) -> Explainer[Any]:
@@ -37,7 +55,11 @@ class SentenceHypothesis(Hypothesis):
         return list(map(verdict, self.learner.check_many(items)))
 
     def grammar(self, raw: bool = False) -> Grammar:
-        return self.learner.grammar(raw=raw)
+        if raw or not self._stamp:
+            return self.learner.grammar(raw=raw)
+        from streamlearn.store.grammars import kept
+
+        return kept(self.state, self.version, self._stamp, lambda: self.learner.grammar())
 
     def pending(self) -> int:
         if not self._state:
@@ -49,7 +71,6 @@ class SentenceHypothesis(Hypothesis):
     def with_pending(self) -> Hypothesis:
         if not self.pending():
             return self
-        del self.learner  # there may be no room for two
         room = learner_room(memory_limit(self.settings))
         rebuilt = rebuild(self.kind, self.state, room=room)
         folded = self.kind.view(self.kind, self.state, rebuilt)

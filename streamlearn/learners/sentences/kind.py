@@ -16,7 +16,7 @@ from streamlearn.learners.sentences.changes import Change, Lesson, Merge, Reason
 from streamlearn.learners.sentences.hypothesis import SentenceHypothesis
 from streamlearn.learners.sentences.learner import WORK_LIMIT
 from streamlearn.learners.sentences.places import Places
-from streamlearn.learners.sentences.versions import Rebuilt, rebuild, withdrawn_by
+from streamlearn.learners.sentences.versions import Rebuilt, withdrawn_by
 from streamlearn.store.snapshots import column
 from streamlearn.store.state import State
 from streamlearn.text.notation import Notation
@@ -102,7 +102,7 @@ class SentenceKind(Kind, Generic[L]):
         return SentenceModel(self, state)
 
     def hypothesis(self, state: State, version: int) -> SentenceHypothesis:
-        return self.view(self, state, rebuild(self, state, version))
+        return self.view(self, state, version)
 
     def trained(
         self, sentences: Sequence[Phrase], room: int | None
