@@ -6,13 +6,15 @@ __version__ = "0.1.0"
 LEARNERS = {
     "Learner": "learners.library",
     "LogLearner": "learners.logs.library",
+    "TreeLearner": "learners.dependency.library",
     "WeightedLearner": "learners.weighted.library",
 }
-__all__ = ["Learner", "LogLearner", "WeightedLearner"]
+__all__ = ["Learner", "LogLearner", "TreeLearner", "WeightedLearner"]
 
 # Every command imports this package first, so it loads nothing: neither `typing` nor the engine.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from streamlearn.learners.dependency.library import TreeLearner
     from streamlearn.learners.library import Learner
     from streamlearn.learners.logs.library import LogLearner
     from streamlearn.learners.weighted.library import WeightedLearner

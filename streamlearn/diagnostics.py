@@ -4,6 +4,8 @@ structlog is imported with the first message, as most runs have none and it is s
 """
 
 import os
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
@@ -12,6 +14,8 @@ from typing import Any
 
 from streamlearn.text.escape import escape
 from streamlearn.text.lines import Refusal
+
+_REPAIR = re.compile(r" \(--[a-z-]+ repairs this\)$")
 
 
 def info(message: str, **fields: object) -> None:
@@ -27,7 +31,10 @@ def error(message: str, **fields: object) -> None:
 
 
 class Refusals:
-    """Reports refused input, and counts it. A flood is summed up, as a binary file would cause."""
+    """Reports refused input, and counts it. A flood is summed up, as a binary file would cause.
+
+    Refusals that one flag would repair, as their causes say at the end, make one message.
+    """
 
     BURST = 1000  # messages a minute
 
@@ -35,11 +42,20 @@ class Refusals:
         self.count = 0
         self._unreported = self._reported = 0
         self._since, self._last = monotonic(), ""
+        self._alike: dict[str, tuple[str, str, int]] = {}  # the first for each flag
+        self._counts = Counter[str]()
+        self._heard = 0.0  # of the last of those
 
     def report(self, source: str, refusals: Iterable[Refusal]) -> None:
         for start, cause, below in sorted(refusals):
             self.count += 1
-            self.warn(f"{source}:{start + below}: {cause}", source=source, line=start + below)
+            line = start + below
+            if repair := _REPAIR.search(cause):
+                self._alike.setdefault(repair[0], (cause[: repair.start()], source, line))
+                self._counts[repair[0]] += 1
+                self._heard = monotonic()
+            else:
+                self.warn(f"{source}:{line}: {cause}", source=source, line=line)
 
     def warn(self, message: str, **fields: object) -> None:
         self.tick()
@@ -53,8 +69,18 @@ class Refusals:
     def tick(self) -> None:
         if monotonic() - self._since > 60:
             self.sum_up()
+        elif monotonic() - self._heard > 1:
+            self._tell_alike()
+
+    def _tell_alike(self) -> None:
+        for repair, (cause, source, line) in self._alike.items():
+            more = self._counts.pop(repair) - 1
+            others = f"; {more:,} more were refused likewise" * bool(more)
+            warning(f"{source}:{line}: {cause}{others}{repair}", source=source, line=line)
+        self._alike.clear()
 
     def sum_up(self) -> None:
+        self._tell_alike()
         if self._unreported:
             warning(f"there were {self._unreported} more refusals; the last was {self._last}")
         self._unreported, self._reported, self._since = 0, 0, monotonic()

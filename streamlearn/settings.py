@@ -108,7 +108,10 @@ class Settings:
         0, "learning", "Steps before a sentence is undecided; 0 is the engine's own limit."
     )
     audit: str = setting(
-        "auto", "learning", "How much of a tree learner's table to ask.", choices=("auto", "full")
+        "",
+        "learning",
+        "Use the paper's table for trees, and ask so much of it.",
+        choices=("auto", "full"),
     )
     max_queries: int = setting(0, "asking", "Ask at most this many more queries; 0 is no limit.")
     keep_snapshots: int = setting(10, "learning", "How many snapshot files to keep.", least=1)

@@ -10,11 +10,16 @@ import streamlearn
 from streamlearn import Learner
 from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.grammar.cfg import Grammar, Nonterminal
+from streamlearn.trees.ldg import Recogniser
 from tests.harness import run
-from tests.learners.contract import CASES
+from tests.learners.contract import CASES, HERE
+from tests.learners.dependency.paper import grammar
 
 PUBLIC = [name for name, case in CASES.items() if case.module == "streamlearn"]
-PUBLIC.remove("table")
+
+
+def knows_pets(tree):
+    return Recogniser(grammar((HERE / "pets.ldg").read_text())).accepts(tree)
 
 
 @pytest.fixture(scope="module", params=PUBLIC)
@@ -22,7 +27,7 @@ def learned(request, tmp_path_factory):
     """A case, the state that has had its first part, and the functions that its class needs."""
     case, state = CASES[request.param], tmp_path_factory.mktemp("library") / "state"
     run("learn", "--state", state, *case.flags, input=case.first)
-    return case, state, {}
+    return case, state, {"oracle": knows_pets} if "--trees" in case.flags else {}
 
 
 def by_file(learner, folder, functions):

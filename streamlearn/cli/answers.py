@@ -12,6 +12,8 @@ from streamlearn.cli.teaching import query_format, sum_up
 from streamlearn.daemon.running import apply_once, opened
 from streamlearn.errors import InputError
 from streamlearn.learners.asking import QueryFormat
+from streamlearn.learners.base import Suspecting
+from streamlearn.learners.registry import open_hypothesis
 from streamlearn.store import answers as stored
 from streamlearn.wording import Facts
 
@@ -19,29 +21,35 @@ from streamlearn.wording import Facts
 @click.command()
 @with_settings("state")
 @click.option("--by", metavar="NAME", help="Only this oracle's. Yours are by `person`.")
+@click.option("--suspect", is_flag=True, help="Only those that the other answers contradict.")
 @json_option
-def answers(given: Given, by: str | None, as_json: bool) -> None:
-    """List the answers that a tree learner has had, with the numbers that `correct` takes.
+def answers(given: Given, by: str | None, suspect: bool, as_json: bool) -> None:
+    """List the answers that a learner has had, with the numbers that `correct` takes.
 
     \b
     Example:
       streamlearn answers --state my-trees --by person
     """
     written = query_format(open_state(given).settings)
-    listed = [
-        (number, written.make(*query), member, oracle)
-        for number, query, member, oracle in _stored(given)
-        if by in (None, oracle)
+    listed = [one for one in _stored(given) if by in (None, one.oracle)]
+    reasons = _suspects(given, listed) if suspect else {}
+    rows = [
+        (one, written.make(*one.query), reasons.get(one.query))
+        for one in listed
+        if not suspect or one.query in reasons
     ]
     if as_json:
         write_json(
-            {"number": number, "member": member, "oracle": oracle, **_fields(query, written)}
-            for number, query, member, oracle in listed
+            {"number": one.number, "member": one.member, "oracle": one.oracle}
+            | _fields(query, written)
+            | ({"suspect": reason} if reason else {})
+            for one, query, reason in rows
         )
     else:
         write_lines(
-            f"{number:>5}  {SAID[member]:4}  {written.text(query)}  ({oracle})"
-            for number, query, member, oracle in listed
+            f"{one.number:>5}  {SAID[one.member]:4}  {written.text(query)}  ({one.oracle})"
+            + (f"  [{reason}]" if reason else "")
+            for one, query, reason in rows
         )
 
 
@@ -86,6 +94,12 @@ def correct(given: Given, name: str, as_json: bool, which: str, answer: str) -> 
 def _stored(given: Given) -> list[stored.Answered]:
     with open_state(given).journal() as journal:
         return stored.answers(journal)
+
+
+def _suspects(given: Given, listed: list[stored.Answered]) -> dict[Any, str]:
+    hypothesis = open_hypothesis(open_state(given))
+    reasons = {one.query: "asked again, it got the other answer" for one in listed if one.wavered}
+    return reasons | (hypothesis.suspects() if isinstance(hypothesis, Suspecting) else {})
 
 
 def _fields(query: Any, written: QueryFormat[Any]) -> Facts:

@@ -112,7 +112,7 @@ def check(
     end_at_ctrl_c()
     paths = input_paths(files)
     settings, judge = _judge(given, version)
-    written = kind_of(settings).notation()
+    written = kind_of(settings).check_notation()
     tally = Tally()
     for path in paths:
         excerpts = Excerpts(context or 0) if rejected or context is not None else None
@@ -135,7 +135,7 @@ def _judge(given: Given, version: int | None) -> tuple[Settings, Callable[[Lines
         return settings_of(client.hello, given), partial(_by_daemon, client)
     state = open_state(given)
     prepare_to_read(state.settings, one_job=False)
-    written = kind_of(state.settings).notation()
+    written = kind_of(state.settings).check_notation()
     return state.settings, partial(_by_hypothesis, open_hypothesis(state, version), written)
 
 

@@ -50,7 +50,10 @@ def export(
     elif form == "ldg":
         if hypothesis.settings.input != "trees":
             raise click.UsageError("ldg is for a state made with --trees.")
-        print_hypothesis(hypothesis, as_json)
+        if as_json:
+            print_hypothesis(hypothesis, as_json)
+        else:
+            _write_exactly(hypothesis.export(form))
     elif form == "json":
         write_json([hypothesis.exported_json(raw)])
     else:

@@ -17,6 +17,7 @@ from streamlearn.cli.options import (
 from streamlearn.cli.render import write, write_json
 from streamlearn.cli.show import pending_option, read_hypothesis
 from streamlearn.grammar.parse_tree import ParseTree
+from streamlearn.learners.base import Enumerating
 from streamlearn.learners.registry import kind_of
 from streamlearn.text.files import read_texts
 from streamlearn.text.notation import TextReader
@@ -26,6 +27,7 @@ from streamlearn.wording import Facts
 @click.command()
 @with_settings("state", "language", "input", "memory")
 @click.option("--brackets", is_flag=True, help="Print each tree on one line, as NLTK reads it.")
+@click.option("--all", "every", is_flag=True, help="For a tree learner, every tree of a sentence.")
 @version_option
 @pending_option
 @json_option
@@ -33,6 +35,7 @@ from streamlearn.wording import Facts
 def parse(
     given: Given,
     brackets: bool,
+    every: bool,
     version: int | None,
     with_pending: bool,
     as_json: bool,
@@ -40,8 +43,8 @@ def parse(
 ) -> None:
     """Print the structure that the grammar gives each input. Nothing is learned.
 
-    For a sentence, that is its tree under the grammar that `show` prints. The exit status is 1 if
-    any input is rejected.
+    For a sentence, that is its tree under the grammar that `show` prints. A tree learner
+    gives its likeliest dependency tree, as CoNLL-U. The exit status is 1 if any input is rejected.
 
     \b
     Example:
@@ -50,13 +53,18 @@ def parse(
     paths = input_paths(files)
     hypothesis = read_hypothesis(given, version, with_pending, one_job=False)
     settings, tally = hypothesis.settings, Tally()
-    written, width = kind_of(settings).parse_notation(), shutil.get_terminal_size().columns
+    written, width = kind_of(settings).check_notation(), shutil.get_terminal_size().columns
+    parser = hypothesis.parse
+    if every:
+        if not isinstance(hypothesis, Enumerating):
+            raise click.UsageError("--all needs a state made with --trees.")
+        parser = hypothesis.parse_all
     for path in paths:
         for lines, _ in read_texts(path, TextReader(written, settings, path, asking=True)):
             numbers, texts, items, refusals = written.parse(lines)
             results = [
                 {"accepted": facts["accepted"], **written.shown(text), **facts, "line": line}
-                for line, text, facts in zip(numbers, texts, hypothesis.parse(items), strict=True)
+                for line, text, facts in zip(numbers, texts, parser(items), strict=True)
             ]
             if as_json:
                 write_json(map(_plain, results))

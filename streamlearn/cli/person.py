@@ -75,14 +75,10 @@ class Person:
 
     async def _ask(self, query: Query) -> None:
         asked = self._written.read(query)
-        title = f"Question {len(self._history) + 1}"
-        if not query["needed"]:
-            done = (
-                ", {audited:,} of {cells:,} cells".format(**self._last)
-                if "cells" in self._last
-                else ""
-            )
-            title += f" (audit{done})"
+        self._last = self._last or await self._learner.answer([])
+        title = f"Question {len(self._history) + 1}{self._outlook(query['needed'])}"
+        if any(asked == earlier for earlier, _ in self._history):
+            title += ": once more, as much depends on it"
         while (word := await self._prompt(title, asked)) == "undo":
             if await self._undo():
                 return  # the learner has taken the query back, and may no longer want it
@@ -91,6 +87,15 @@ class Person:
             write_lines([f"The grammar has changed: this is version {progress['version']}."])
         self._last = progress
         self._history.append((asked, MEMBER[word]))
+
+    def _outlook(self, needed: bool) -> str:
+        notes = [] if needed else ["audit"]
+        if "remaining" in self._last:
+            more = self._last["remaining"] - 1
+            notes.append(f"about {int(float(f'{more:.2g}')):,} more" if more > 0 else "nearly done")
+        elif "cells" in self._last and not needed:
+            notes.append("{audited:,} of {cells:,} cells".format(**self._last))
+        return f" ({', '.join(notes)})" if notes else ""
 
     async def _undo(self) -> bool:
         """Go back a question for each `undo`, and on from there. True if an answer has changed."""

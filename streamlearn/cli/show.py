@@ -43,7 +43,9 @@ def show(
         if version is None and not with_pending:
             tell_of_pending(hypothesis, "`show --with-pending` gives the grammar of all")
     elif version is not None or not isinstance(hypothesis, Tabulated):
-        raise click.UsageError("--table needs a state made with --trees, and takes no --version.")
+        raise click.UsageError(
+            "--table needs a state made with --trees --audit auto, and takes no --version."
+        )
     elif as_json:
         write_json(hypothesis.describe_table())
     else:

@@ -70,7 +70,7 @@ def told(hypothesis: Hypothesis, facts: Facts, full: bool) -> list[str]:
 
 
 def _arguments(texts: tuple[str, ...], kind: Kind) -> list[Any]:
-    written = kind.phrase_notation() if texts[1:] else kind.notation()
+    written = kind.phrase_notation() if texts[1:] else kind.check_notation()
     lines = [text if texts[1:] else typed(text, kind.settings.field) for text in decoded(texts)]
     items = written.parse_all(written.receive(lines, 0, kind.settings.max_line))
     if len(items) < len(texts):
@@ -79,7 +79,7 @@ def _arguments(texts: tuple[str, ...], kind: Kind) -> list[Any]:
 
 
 def _standard_input(kind: Kind) -> Iterator[list[Any]]:
-    written, settings = kind.notation(), kind.settings
+    written, settings = kind.check_notation(), kind.settings
     (path,) = input_paths([])
     for lines, _ in read_texts(path, TextReader(written, settings, asking=True)):
         parsed = written.parse(lines)

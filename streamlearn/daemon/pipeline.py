@@ -76,7 +76,7 @@ class Outcome:
 class Pipeline:
     def __init__(self, kind: Kind, model: Model, state: State | None, observer: Observer) -> None:
         self.kind, self.model, self.state, self._observer = kind, model, state, observer
-        self.notation = kind.notation()
+        self.notation, self._check_notation = kind.notation(), kind.check_notation()
         self._changed = threading.Condition()
         self._lanes: dict[Hashable, deque[Job]] = {}
         self._unanswered: set[Future[Any]] = set()
@@ -260,7 +260,8 @@ class Pipeline:
                 stop = min(stop, start + self._quiet + 1)
             more, self._mid_turn = stop < len(lines.texts), stop < end
             piece = Lines(lines.numbers[start:stop], lines.texts[start:stop], [])
-            yield self.notation.parse(piece), stop, lines.numbers[stop] if more else None
+            written = self.notation if learning else self._check_notation
+            yield written.parse(piece), stop, lines.numbers[stop] if more else None
             if (start := stop) == end:
                 allowed = max(SHORTEST_SLICE, ROUND / max(1, len(self._lanes)))
                 fits = int(size * allowed / max(self._spent, 1e-6))

@@ -41,6 +41,11 @@ class Broker:
         self._untried: dict[str, dict[Query, None]] = {}  # the doubts, for each name that has asked
 
     @property
+    def left(self) -> float:
+        """How many more queries the budget allows, counting those that are open and paid for."""
+        return self._budget - len(self._paid) + len(self._paid & self.open)
+
+    @property
     def spent(self) -> bool:
         """Whether the budget is used up, and no query that it paid for is still open."""
         return len(self._paid) >= self._budget and self._paid.isdisjoint(self.open)

@@ -153,7 +153,10 @@ class Dialogue:
     async def _progress(self, stored: asyncio.Future[Step]) -> Facts:
         await stored
         head = self._pipeline.head
-        return {"version": head.version, **self._model.progress(head.status)}
+        progress = {"version": head.version, **self._model.progress(head.status)}
+        if (left := self.broker.left) < progress.get("remaining", inf):
+            progress["remaining"] = left
+        return progress
 
     def _written(self, oracle: Oracle, numbers: list[int]) -> list[Facts]:
         queries, fields = list(map(self._model.query, numbers)), self.written.fields

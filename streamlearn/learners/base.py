@@ -89,8 +89,8 @@ class Kind(ABC):
         """For the two parts of items that `why` compares."""
         return self.notation()
 
-    def parse_notation(self) -> Notation:
-        """For what `parse` reads, which may have less structure than what is learned from."""
+    def check_notation(self) -> Notation:
+        """For what `check`, `why` and `parse` read. It may have less structure than the sample."""
         return self.notation()
 
     def queries(self) -> QueryFormat[Any] | None:
@@ -354,6 +354,18 @@ class Postponing(Protocol):
 class Templated(Protocol):
     def templates(self) -> list[Facts]:
         """The kinds of line that it knows, as `templates --json` prints them."""
+
+
+@runtime_checkable
+class Enumerating(Protocol):
+    def parse_all(self, items: Sequence[Any]) -> list[Facts]:
+        """As `parse`, with the further structures that each item has."""
+
+
+@runtime_checkable
+class Suspecting(Protocol):
+    def suspects(self) -> dict[Any, str]:
+        """The queries whose answers the other answers contradict, each with a few words on why."""
 
 
 @runtime_checkable

@@ -17,14 +17,18 @@ class Answered(NamedTuple):
     query: tuple[Any, ...]
     member: bool | None
     oracle: str
+    wavered: bool = False  # whether it was asked again, and the answers differed
 
 
 def answers(journal: Journal) -> list[Answered]:
-    """The last answer about each query that has one."""
+    """The last answer about each query that has one. Only a correction undoes a yes or a no."""
     found: dict[tuple[Any, ...], Answered] = {}
-    for _, (_, oracle, _, rows) in journal.notes(ANSWERS):
+    for _, (_, oracle, correction, rows) in journal.notes(ANSWERS):
         for row in rows:
-            query = row[:-1]
-            number = found[query].number if query in found else len(found) + 1
-            found[query] = Answered(number, query, row[-1], oracle)
+            query, member = row[:-1], row[-1]
+            if not (old := found.get(query)):
+                found[query] = Answered(len(found) + 1, query, member, oracle)
+            elif correction or member is not None:
+                wavered = not correction and (old.wavered or old.member == (not member))
+                found[query] = Answered(old.number, query, member, oracle, wavered)
     return list(found.values())

@@ -267,10 +267,15 @@ class Journal:
         """A count that grows with each erasure, by the number of texts that it took away."""
         return sum(count for _, count in self.entries(ERASED))
 
-    def notes(self, topic: str | None = None) -> Iterator[tuple[str, Any]]:
+    def last_note(self) -> int:
+        """Its number, for `notes` to go on after."""
+        [(number,)] = self._select("SELECT coalesce(max(id), 0) FROM notes")
+        return int(number)
+
+    def notes(self, topic: str | None = None, after: int = 0) -> Iterator[tuple[str, Any]]:
         """The notes of one topic or of all, in order."""
-        query = "SELECT topic, value FROM notes WHERE topic = coalesce(?, topic) ORDER BY id"
-        for name, value in self._select(query, topic):
+        query = "SELECT topic, value FROM notes WHERE topic = coalesce(?, topic) AND id > ?"
+        for name, value in self._select(query + " ORDER BY id", topic, after):
             yield name, self._unpack(value)
 
     def streams(self) -> dict[str, Stream]:

@@ -20,6 +20,7 @@ EXAMPLE = "[[the] dog] barks"
 
 _BARE = re.compile(r'[^\s\[\]"][^\s\[\]]*')
 _PIECE = re.compile(rf'{QUOTED}|{_BARE.pattern}|[\[\]"]')
+_ONE_WORD = re.compile(rf"{QUOTED}|\w+")
 
 
 def parse(line: str) -> Example:
@@ -56,6 +57,14 @@ def parse(line: str) -> Example:
     elif len(below) != 1:  # one pair of brackets around the whole tree does no harm
         raise InputError(f"the tree has no root: one word stands in no brackets, as in {EXAMPLE}")
     return Example(Tree(tuple(words), tuple(heads)), fragment)
+
+
+def plain_words(line: str) -> tuple[str, ...]:
+    """What stands between the spaces of a plain sentence. Nothing if the line is meant as a tree:
+    if it has a [ that is not in quotes, or is a fragment or a single word."""
+    pieces = _PIECE.findall(line)
+    meant = "[" in pieces or line.lstrip().startswith(FRAGMENT) or _ONE_WORD.fullmatch(line.strip())
+    return () if meant else tuple(line.split())
 
 
 def _attach(below: list[int], head: int, heads: list[int]) -> int:

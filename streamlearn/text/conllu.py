@@ -1,18 +1,55 @@
 """One sentence of CoNLL-U, the format of the Universal Dependencies treebanks."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from streamlearn.errors import InputError
 from streamlearn.text.notation import BlockError
 from streamlearn.trees.tree import Tree
 from streamlearn.wording import abridged
 
-COLUMNS = 10
+NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+COLUMNS = len(NAMES)
 LABELS = {"form": 1, "lemma": 2, "upos": 3}
-_ID, _FORM, _HEAD, _DEPREL = 0, 1, 6, 7
+VAGUE = ("_", "dep")  # relations that say nothing
+_ID, _FORM, _UPOS, _HEAD, _DEPREL = 0, 1, 3, 6, 7
 _UNSET = "_"
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _NO_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token, or an empty node
+_DECLARATION = re.compile(r"\s*#\s*global\.columns\s*=(.*)")
+
+
+class Columns(NamedTuple):
+    """The columns of a CoNLL-U Plus file, which may be any, in any order."""
+
+    names: list[str]
+
+    @classmethod
+    def declared(cls, comment: str, label: str) -> "Columns | None":
+        match = _DECLARATION.match(comment)
+        names = match[1].upper().split() if match else []
+        for needed in (label.upper(), "HEAD") if match else ():
+            if needed not in names:
+                hint = "; see --label" * (needed != "HEAD")
+                raise InputError(f"the line global.columns names no {needed} column{hint}")
+        return cls(names) if match else None
+
+    def is_row(self, line: str) -> bool:
+        """Where the first column holds words, a row may begin with #."""
+        return self.names[0] != "ID" and line.count("\t") == len(self.names) - 1
+
+    def standard(self, line: str, number: int) -> str:
+        """The row as CoNLL-U has it. `number` is its ID if it has none."""
+        cells = line.strip().split("\t")
+        if len(cells) != len(self.names):
+            if len(cells) == COLUMNS:  # plain CoNLL-U may follow in the same stream
+                return line
+            raise InputError(
+                f"the line has {len(cells)} columns, and global.columns names {len(self.names)}"
+            )
+        row = {"ID": str(number), **dict(zip(self.names, cells, strict=True))}
+        return "\t".join([row.get(name, _UNSET) for name in NAMES])
 
 
 class Rows(NamedTuple):
@@ -68,12 +105,16 @@ def _fault(row: list[str], expected: int, label: str) -> str | None:
     return None
 
 
-def spell(tree: Tree, name: str, label: str = "form") -> list[str]:
-    """The lines of a sentence, with the blank one that ends it."""
+def spell(tree: Tree, name: str, label: str = "form", relations: Sequence[str] = ()) -> list[str]:
+    """The lines of a sentence, with the blank one that ends it.
+
+    UD's validator wants every word to have a part of speech, so one that is not known is X.
+    """
     lines = [f"# sent_id = {name}", f"# text = {tree.sentence}"]
-    for number, (word, head) in enumerate(zip(*tree, strict=True), 1):
+    for place, (word, head) in enumerate(zip(*tree, strict=True)):
         row = [_UNSET] * COLUMNS
-        row[_ID], row[_HEAD], row[_DEPREL] = str(number), str(head), "dep" if head else "root"
+        row[_ID], row[_HEAD], row[_UPOS] = str(place + 1), str(head), "X"
+        row[_DEPREL] = (relations[place] if relations else "dep") if head else "root"
         row[_FORM] = row[LABELS[label]] = word
         lines.append("\t".join(row))
     return [*lines, ""]

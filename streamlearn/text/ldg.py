@@ -13,14 +13,13 @@ from collections.abc import Container, Iterable
 
 from streamlearn.errors import InputError
 from streamlearn.text.tree_words import QUOTED, quoted, unquoted
-from streamlearn.trees.ldg import DependencyGrammar, Rule
+from streamlearn.trees.ldg import USUAL_NAME, DependencyGrammar, Rule
 from streamlearn.wording import abridged
 
 ARROWS = ("->", "→")
 
 _BARE = re.compile(r'(?!->)[^\s|"#→](?:(?!->)[^\s|→])*')
 _PIECE = re.compile(rf'{QUOTED}|->|{_BARE.pattern}|[|"→]|#.*')
-_USUAL_NAME = re.compile(r"X[0-9]+")  # as a word, this is most likely a name that has no rules
 
 
 def parse(lines: Iterable[tuple[int, str]], source: str) -> DependencyGrammar:
@@ -79,7 +78,7 @@ def _rule(name: str, body: list[str], names: Container[str]) -> Rule:
         )
     (place,) = places
     word = body[place]
-    if _USUAL_NAME.fullmatch(word):
+    if USUAL_NAME.fullmatch(word):  # most likely a name that has no rules
         raise InputError(f"{word} has no rules; if it is a word, quote it")
     word = unquoted(word) if word.startswith('"') else word
     return Rule(name, tuple(body[:place]), word, tuple(body[place + 1 :]))
@@ -90,7 +89,7 @@ def spell(grammar: DependencyGrammar) -> list[str]:
     names = {rule.name for rule in grammar.rules}
 
     def word(text: str) -> str:
-        plain = _BARE.fullmatch(text) and text.isprintable() and not _USUAL_NAME.fullmatch(text)
+        plain = _BARE.fullmatch(text) and text.isprintable() and not USUAL_NAME.fullmatch(text)
         return text if plain and text not in names else quoted(text)
 
     width = max(map(len, names), default=0)

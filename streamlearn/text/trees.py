@@ -5,6 +5,7 @@ that is refused takes the rest of its block along.
 """
 
 import re
+from collections.abc import Container
 from heapq import merge
 
 from streamlearn.errors import InputError
@@ -13,7 +14,7 @@ from streamlearn.text import brackets, conllu
 from streamlearn.text.lines import Lines, Refusal
 from streamlearn.text.notation import BlockError, Framer, Notation
 from streamlearn.text.tree_words import lowered
-from streamlearn.trees.tree import Annotated, Example, NotATree, Tree, checked
+from streamlearn.trees.tree import Example, NotATree, Tree, Words, checked
 from streamlearn.wording import abridged
 
 _COMMENT = re.compile(r"#\s*(sent_id|fragment)\s*(?:[=:](.*))?", re.IGNORECASE)
@@ -25,16 +26,22 @@ _ROW = re.compile(
 )
 
 
-def tree_notation(settings: Settings) -> Notation:
-    def parse_one(text: str) -> Example | None:
-        annotated = parse(text, settings)
-        return annotated.example if annotated else None
+def tree_notation(settings: Settings, plain: bool = False) -> Notation:
+    """With `plain`, a line that has no brackets may also be a sentence: it gives `Words`."""
+
+    def parse_one(text: str) -> Example | Words | None:
+        return parse(text, settings, plain)
 
     def shown(text: str) -> dict[str, str]:
-        example = parse_one(text)
-        return tree_fields(*example) if example else {}
+        item = parse_one(text)
+        if isinstance(item, Words):
+            return {"sentence": " ".join(item.words)}
+        return tree_fields(item.tree, item.fragment) if item else {}
 
-    return Notation(parse_one, lambda: Blocks(settings.max_line), one_line=False, shown=shown)
+    def framer() -> Framer:
+        return Blocks(settings.max_line, settings.label)
+
+    return Notation(parse_one, framer, one_line=False, shown=shown)
 
 
 def tree_fields(tree: Tree, fragment: bool = False) -> dict[str, str]:
@@ -43,18 +50,20 @@ def tree_fields(tree: Tree, fragment: bool = False) -> dict[str, str]:
 
 
 def treebank_notation(settings: Settings) -> Notation:
-    """The same input, with the relations that the learner never sees."""
+    """The same input where every word must have a relation, and `dep` counts as one."""
 
-    def parse_one(text: str) -> Annotated | None:
-        annotated = parse(text, settings)
-        if annotated and ("_" in annotated.relations or not annotated.relations):
+    def parse_one(text: str) -> Example | Words | None:
+        example = parse(text, settings, vague=("_",))
+        if isinstance(example, Example) and not (example.relations and all(example.relations)):
             raise InputError("a treebank is CoNLL-U with each word's relation in the DEPREL column")
-        return annotated
+        return example
 
     return tree_notation(settings)._replace(parse_one=parse_one)
 
 
-def parse(text: str, settings: Settings) -> Annotated | None:
+def parse(
+    text: str, settings: Settings, plain: bool = False, vague: Container[str] = conllu.VAGUE
+) -> Example | Words | None:
     """The projective tree in a text, or None if it has only comments."""
     lines = text.rstrip().split("\n")
     first = next((at for at, line in enumerate(lines) if not _is_comment(line)), None)
@@ -62,31 +71,41 @@ def parse(text: str, settings: Settings) -> Annotated | None:
         return None
     comments = _comments(lines)
     try:
-        return _tree(lines, first, _fragment(comments), settings)
+        fragment = _fragment(comments)
+        if first < len(lines) - 1 or _is_row(lines[first]):
+            return _tree(conllu.parse(lines, first, settings.label), fragment, settings, vague)
+        if plain and not fragment and (words := brackets.plain_words(lines[first])):
+            return Words(_limited(words, settings))
+        tree, marked, _ = brackets.parse(lines[first])
+        rows = conllu.Rows(tree, [], [first] * len(tree.words))
+        return _tree(rows, fragment or marked, settings, vague)
     except InputError as error:
         offset = error.offset if isinstance(error, BlockError) else first
         raise BlockError(_named(comments, str(error)), offset) from None
 
 
-def _tree(lines: list[str], first: int, fragment: bool, settings: Settings) -> Annotated:
-    if first == len(lines) - 1 and not _is_row(lines[first]):
-        tree, marked = brackets.parse(lines[first])
-        rows = conllu.Rows(tree, [], [first] * len(tree.words))
-        fragment = fragment or marked
-    else:
-        rows = conllu.parse(lines, first, settings.label)
-    tree = rows.tree
-    if len(tree.words) > settings.max_tokens:
-        raise InputError(
-            f"the tree has {len(tree.words)} words, over the limit of {settings.max_tokens} "
-            "(see --max-tokens)"
-        )
-    if settings.lowercase:
-        tree = tree._replace(words=tuple(map(lowered, tree.words)))
+def _tree(rows: conllu.Rows, fragment: bool, settings: Settings, vague: Container[str]) -> Example:
+    given = Tree(_limited(rows.tree.words, settings), rows.tree.heads)
     try:
-        return Annotated(Example(checked(tree, lift=settings.lift), fragment), rows.relations)
+        tree = checked(given, lift=settings.lift)
     except NotATree as error:
         raise BlockError(str(error), rows.offsets[error.word - 1]) from None
+    # A second root that was lifted under the first has no relation to it.
+    pairs = zip(rows.relations, tree.heads, strict=False)
+    named = ["dep" if relation == "root" and head else relation for relation, head in pairs]
+    relations = tuple(["" if relation in vague else relation for relation in named])
+    # That the root is the root is no news to a learner.
+    telling = "dep" not in vague or {*relations} - {"", "root"}
+    return Example(tree, fragment, relations if telling else ())
+
+
+def _limited(words: tuple[str, ...], settings: Settings) -> tuple[str, ...]:
+    if len(words) > settings.max_tokens:
+        raise InputError(
+            f"the tree has {len(words)} words, over the limit of {settings.max_tokens} "
+            "(see --max-tokens)"
+        )
+    return tuple(map(lowered, words)) if settings.lowercase else words
 
 
 def _is_comment(line: str) -> bool:
@@ -115,15 +134,21 @@ def _named(comments: dict[str, str], cause: str) -> str:
 
 
 class Blocks(Framer):
-    """Gathers lines into texts. A block ends at a blank line, or with a tree in brackets."""
+    """Gathers lines into texts. A block ends at a blank line, or with a tree in brackets.
 
-    def __init__(self, limit: int) -> None:
-        self._limit = limit
+    The rows of CoNLL-U Plus get CoNLL-U's columns here, so that each text can be read on its own.
+    """
+
+    has_header = True
+
+    def __init__(self, limit: int, label: str) -> None:
+        self._limit, self._label = limit, label
+        self._columns: conllu.Columns | None = None
         self._begin()
 
     def _begin(self) -> None:
         self._lines: list[str] = []
-        self._start = self._size = 0
+        self._start = self._size = self._rows = 0
         self._has_rows = self._spoiled = False
 
     @property
@@ -139,14 +164,29 @@ class Blocks(Framer):
                 refusals.append(self._spoil(number, refused[number]))
             elif not line.strip():
                 self._end(texts)
-            elif self._fits(number, line, refusals) and not _is_comment(line):
-                self._has_rows = self._has_rows or _is_row(line)
-                if not self._has_rows:
-                    self._spoiled = False  # a refused line above was a tree of its own
-                    self._end(texts)
+            else:
+                self._add(number, line, texts, refusals)
         if last:
             self._end(texts)
         return Lines(list(texts), list(texts.values()), refusals)
+
+    def _add(self, number: int, line: str, texts: dict[int, str], refusals: list[Refusal]) -> None:
+        comment = _is_comment(line) and not (self._columns and self._columns.is_row(line))
+        if comment:
+            self._columns = conllu.Columns.declared(line, self._label) or self._columns
+        elif self._columns and "\t" in line:
+            self._rows += 1
+            self._has_rows = True
+            try:
+                line = self._columns.standard(line, self._rows)
+            except InputError as error:
+                refusals += [] if self._spoiled else [self._spoil(number, str(error))]
+                return
+        if self._fits(number, line, refusals) and not comment:
+            self._has_rows = self._has_rows or _is_row(line)
+            if not self._has_rows:
+                self._spoiled = False  # a refused line above was a tree of its own
+                self._end(texts)
 
     def _fits(self, number: int, line: str, refusals: list[Refusal]) -> bool:
         """Add a line to the block, which is refused if it grows too long."""

@@ -11,6 +11,8 @@ Numbers depend on when a tree was first met. Nothing that must be reproducible m
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import count
+from typing import Any
 
 from streamlearn.trees.tree import Tree
 from streamlearn.trees.walks import Shape, flatten, fold
@@ -32,6 +34,17 @@ class Forest:
         self._nodes: dict[Shape, Node] = {}
         self._frames: list[Frame] = [(HOLE, (HOLE_WORD, 0), ())]
         self._contexts: dict[Frame, Context] = {}
+
+    def to_data(self) -> tuple[Any, ...]:
+        return self.shapes, self.sizes, self._frames
+
+    @classmethod
+    def from_data(cls, data: tuple[Any, ...]) -> Forest:
+        forest = cls()
+        forest.shapes, forest.sizes, forest._frames = map(list, data)
+        forest._nodes = dict(zip(forest.shapes, count()))
+        forest._contexts = dict(zip(forest._frames[1:], count(1)))
+        return forest
 
     def node(self, shape: Shape) -> Node:
         node = self._nodes.get(shape)

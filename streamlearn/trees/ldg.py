@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import product
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count, product
 from typing import NamedTuple
 
 from streamlearn.grammar.cfg import Body, Grammar, Nonterminal
 from streamlearn.trees.forest import Forest, Node
-from streamlearn.trees.tree import Annotated, Tree
-from streamlearn.trees.walks import Shape, dependents, fold
+from streamlearn.trees.tree import Example, Tree
+from streamlearn.trees.walks import Shape, dependents, fold, folded, matching
 
 START = "S"
+USUAL_NAME = re.compile(r"X[0-9]+")
 
 
 class Rule(NamedTuple):
@@ -25,6 +27,12 @@ class Rule(NamedTuple):
     @property
     def below(self) -> tuple[str, ...]:
         return self.left + self.right
+
+
+def rule_of(name: str, shape: Shape) -> Rule:
+    """From a shape over numbered nonterminals."""
+    below = tuple(map(str, shape[2:]))
+    return Rule(name, below[: shape[1]], shape[0], below[shape[1] :])
 
 
 class DependencyGrammar(NamedTuple):
@@ -58,12 +66,14 @@ class DependencyGrammar(NamedTuple):
                 kept += by_name.pop(name, ())
         return DependencyGrammar(tuple(kept), self.start)
 
-    def renamed(self) -> DependencyGrammar:
-        """The same grammar with the paper's names: S, X1, X2 and so on."""
-        names = {self.start: START}
+    def renamed(self, given: Mapping[str, str] = {}) -> DependencyGrammar:
+        """The same grammar with the paper's names, S, X1, X2 and so on, where none is given."""
+        names = {**given, self.start: START}
+        taken = set(names.values())
+        unused = (name for number in count(1) if (name := f"X{number}") not in taken)
 
         def rename(old: Iterable[str]) -> tuple[str, ...]:
-            return tuple(names.setdefault(name, f"X{len(names)}") for name in old)
+            return tuple([names.get(name) or names.setdefault(name, next(unused)) for name in old])
 
         rules = [
             Rule(rename([rule.name])[0], rename(rule.left), rule.word, rename(rule.right))
@@ -81,11 +91,11 @@ class DependencyGrammar(NamedTuple):
         return Grammar(tuple(Nonterminal(name, tuple(own)) for name, own in bodies.items()))
 
 
-def read_off(treebank: Iterable[Annotated]) -> DependencyGrammar:
+def read_off(treebank: Iterable[Example]) -> DependencyGrammar:
     """The grammar of trees that come with each word's relation, which serves as its nonterminal."""
     root = ""  # no relation is empty
     rules: dict[Rule, None] = {}
-    for (tree, fragment), relations in treebank:
+    for tree, fragment, relations in treebank:
         below = dependents(tree.heads)
         for word, head in enumerate(tree.heads, 1):
             left = tuple(relations[each - 1] for each in below[word] if each < word)
@@ -107,23 +117,38 @@ class Recogniser:
         self._numbers = {self.states[0]: 0}
         self._transitions: dict[Shape, int] = {}
         self._rules: dict[tuple[str, int, int], list[tuple[str, tuple[str, ...]]]] = {}
+        self._applicable: dict[Shape, list[Rule]] = {}
         for rule in grammar.rules:
             key = (rule.word, len(rule.left), len(rule.below))
             self._rules.setdefault(key, []).append((rule.name, rule.below))
 
     def accepts(self, tree: Tree) -> bool:
-        state = fold(tree.words, tree.heads, self._transitions, self.step)
-        return self.grammar.start in self.states[state]
+        return self.grammar.start in self.names(tree)
+
+    def names(self, tree: Tree) -> frozenset[str]:
+        """The nonterminals that generate a tree."""
+        return self.states[fold(tree.words, tree.heads, self._transitions, self.step)]
+
+    def shapes(self, tree: Tree) -> list[Shape]:
+        """For each word from 1, its shape over its dependents' states."""
+        return folded(tree.words, tree.heads, self._transitions, self.step)
+
+    def rules(self, shape: Shape) -> list[Rule]:
+        """Those that apply to a shape over states."""
+        if shape not in self._applicable:
+            sets = [self.states[each] for each in shape[2:]]
+            self._applicable[shape] = [
+                Rule(name, below[: shape[1]], shape[0], below[shape[1] :])
+                for name, below in self._rules.get((shape[0], shape[1], len(sets)), ())
+                if all(map(frozenset.__contains__, sets, below))
+            ]
+        return self._applicable[shape]
 
     def step(self, shape: Shape) -> int:
         state = self._transitions.get(shape)
         if state is None:
             sets = [self.states[each] for each in shape[2:]]
-            names = frozenset(
-                name
-                for name, below in self._rules.get((shape[0], shape[1], len(sets)), ())
-                if all(map(frozenset.__contains__, sets, below))
-            )
+            names = matching(self._rules.get((shape[0], shape[1], len(sets)), []), sets)
             state = self._transitions[shape] = self._numbers.setdefault(names, len(self.states))
             if state == len(self.states):
                 self.states.append(names)

@@ -6,10 +6,12 @@ The value is flat, so comparing, hashing or storing a very deep tree needs no re
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from streamlearn.errors import InputError
 from streamlearn.trees.walks import bottom_up, dependents
+
+_REPAIR = "(--lift repairs this)"
 
 
 class Tree(NamedTuple):
@@ -28,13 +30,18 @@ class Example(NamedTuple):
 
     tree: Tree
     fragment: bool = False
+    relations: tuple[str, ...] = ()  # of each word to its head, "" if unknown; or none at all
 
 
-class Annotated(NamedTuple):
-    """A tree of a treebank."""
+class Words(NamedTuple):
+    """A plain sentence, cut at its spaces."""
 
-    example: Example
-    relations: Sequence[str]  # of each word to its head
+    words: tuple[str, ...]
+
+
+def example_of(stored: Sequence[Any]) -> Example:
+    """From its fields as msgpack gives them back. Format 1 stored no relations."""
+    return Example(Tree(*stored[0]), *stored[1:])
 
 
 class Arc(NamedTuple):
@@ -62,14 +69,17 @@ def arcs(tree: Tree) -> list[Arc]:
 
 def checked(tree: Tree, *, lift: bool = False) -> Tree:
     """The tree if it is a projective one, or made so if `lift` allows. Otherwise NotATree."""
-    _check_heads(tree)
     heads = list(tree.heads)
+    if lift and heads.count(0) > 1:
+        first = heads.index(0) + 1
+        heads = [head or (first if word != first else 0) for word, head in enumerate(heads, 1)]
+    _check_heads(Tree(tree.words, tuple(heads)))
     while crossing := _crossing(heads):
         if not lift:
             word = crossing[0]
             raise NotATree(
                 f"the tree is not projective: the arc from word {heads[word - 1]} to word {word} "
-                "spans a word that is not under its head (--lift repairs this)",
+                f"spans a word that is not under its head {_REPAIR}",
                 word,
             )
         # Shortest arc first, one step at a time: lifting one can make longer ones projective.
@@ -88,7 +98,7 @@ def _check_heads(tree: Tree) -> None:
     below = dependents(heads)
     if len(below[0]) > 1:
         first, second = below[0][:2]
-        raise NotATree(f"there are two roots: words {first} and {second}", second)
+        raise NotATree(f"there are two roots: words {first} and {second} {_REPAIR}", second)
     reached = set(bottom_up(below))
     if len(reached) < len(words):
         word = next(word for word in range(1, len(words) + 1) if word not in reached)

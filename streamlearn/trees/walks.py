@@ -69,6 +69,28 @@ def fold(
     return int(values[0])
 
 
+def folded(
+    words: Sequence[str],
+    heads: Sequence[int],
+    known: dict[Shape, int],
+    otherwise: Callable[[Shape], int],
+) -> list[Shape]:
+    """For each word from 1, the shape whose value `fold` would take."""
+    word: cython.Py_ssize_t
+    each: cython.Py_ssize_t
+    below = dependents(heads)
+    shapes: list[Shape] = [()] * len(below)
+    values: list[Any] = [0] * len(below)
+    for word in bottom_up(below):
+        left: cython.Py_ssize_t = 0
+        for each in below[word]:
+            left += each < word
+        shape = shapes[word] = (words[word - 1], left, *[values[each] for each in below[word]])
+        value = known.get(shape)
+        values[word] = otherwise(shape) if value is None else value
+    return shapes
+
+
 def over(shape: tuple[Any, ...], values: list[int]) -> Shape:
     """The same shape with each dependent's value in its place."""
     parts = list(shape)
@@ -108,3 +130,19 @@ def flatten(
             size = sizes[shape[index]]
             start += size
     return tuple(words), tuple(heads)
+
+
+def matching(rules: list[tuple[str, tuple[str, ...]]], sets: list[Any]) -> frozenset[str]:
+    """The names of the rules that have each of their dependents in the set at its place."""
+    place: cython.Py_ssize_t
+    below: tuple[str, ...]
+    names: frozenset[str]
+    found = []
+    for name, below in rules:
+        for place in range(len(below)):
+            names = sets[place]
+            if below[place] not in names:
+                break
+        else:
+            found.append(name)
+    return frozenset(found)

@@ -23,15 +23,15 @@ def learned(path, stream, forget=(), **settings):
     return State(path)
 
 
-def taught(path, grammar, sample):
-    """A tree state whose oracle knows `grammar`."""
+def taught(path, grammar, sample, audit="auto"):
+    """A tree state whose oracle knows `grammar`. With no `audit` it is the roles learner's."""
     accepts = Recogniser(grammar).accepts
 
     def answer(model):
-        trees = {node: model.learner.forest.tree(node) for node in model.learner.questions}
+        trees = {node: model.query(node) for node in model.learner.questions}
         return model.answer("", [(node, tree, accepts(tree)) for node, tree in trees.items()])
 
-    with writing(path, trees=True) as (model, apply):
+    with writing(path, trees=True, audit=audit) as (model, apply):
         for step in (lambda model: model.learn(sample, NOWHERE)[0], lambda model: model.finish()):
             apply(step)
             while model.learner.questions:

@@ -1,4 +1,4 @@
-"""The tree learner through the real commands, sockets and processes."""
+"""The table learner, and what both tree learners share, through real commands and sockets."""
 
 import asyncio
 import json
@@ -33,6 +33,7 @@ from tests.learners.dependency.paper import (
 from tests.learners.dependency.targets import large_case, teach
 
 TEACHER = Path(__file__).parents[1] / "learners" / "dependency" / "teacher.py"
+TABLE = "--trees", "--audit", "auto"
 
 
 @pytest.fixture
@@ -76,7 +77,7 @@ def bits(rows, columns):
 
 
 def through_a_socket(serve, file, target, examples):
-    daemon = serve("--trees", file("sample", examples))
+    daemon = serve(*TABLE, file("sample", examples))
     run("oracle", "--state", daemon.state, "--grammar", file("target", target), "--until-idle")
     shown = run("show", "--state", daemon.state).out
     assert difference(grammar(shown), grammar(target)) is None
@@ -128,7 +129,7 @@ def test_learn_with_a_program_then_check_and_carry_on(state, file, tmp_path):
     log, target = tmp_path / "asked", file("target", EXAMPLE_5)
     learn = "learn", "--state", state, "--json", "--oracle-exec", python(TEACHER, target, log)
     blocks = [*conllu.spell(chain("bc"), "1") * 2, *conllu.spell(chain("ade"), "2")]
-    first = run(*learn, "--trees", input=blocks).changes
+    first = run(*learn, *TABLE, input=blocks).changes
     assert [(event["n"], event["sentence"]) for event in first[:2]] == [(1, "b c"), (3, "a d e")]
     later = run(*learn, input=["# fragment = yes", *conllu.spell(chain("df"), "3")]).changes
     assert run("log", "--state", state, "--json").changes == first + later
@@ -144,7 +145,7 @@ def test_learn_with_a_program_then_check_and_carry_on(state, file, tmp_path):
 
 
 def test_with_no_oracle_trees_are_stored_and_queries_wait(state, file):
-    assert "wait for an oracle" in run("learn", "--trees", "--state", state, input=SAMPLE_5).err
+    assert "wait for an oracle" in run("learn", *TABLE, "--state", state, input=SAMPLE_5).err
     waiting = status(state)
     assert (waiting["version"], waiting["sentences"], waiting["pending"]) == (0, 3, 3)
     run("check", "--state", state, input=SAMPLE_5[:1], code=1)
@@ -156,7 +157,7 @@ def test_with_no_oracle_trees_are_stored_and_queries_wait(state, file):
 def test_what_one_oracle_does_not_know_another_may(state, file, tmp_path):
     log, target = tmp_path / "asked", file("target", EXAMPLE_5)
     unsure = "learn", "--state", state, "--oracle-exec", python(TEACHER, target, log, "unsure")
-    run(*unsure, input=SAMPLE_5)
+    run(*unsure, *TABLE, input=SAMPLE_5)
     run("check", "--state", state, input=SAMPLE_5[:2])
     run(*unsure)
     asked = log.read_text().splitlines()
@@ -187,8 +188,8 @@ def test_three_oracles_and_many_kills_give_the_grammar_of_an_unbroken_run(serve,
     target, examples = large_case(4)
     accepts, rng = Recogniser(target).accepts, random.Random(0)
     rules = file("target", ldg.spell(target))
-    sample = [brackets.spell(*example) for example in examples]
-    run("learn", "--trees", "--state", state, input=sample)
+    sample = [brackets.spell(*example[:2]) for example in examples]
+    run("learn", *TABLE, "--state", state, input=sample)
     acknowledged = {}
     for _ in range(3):
         daemon = serve()
@@ -216,7 +217,7 @@ def test_three_oracles_and_many_kills_give_the_grammar_of_an_unbroken_run(serve,
 
 
 def test_timeouts_contradictions_and_wrong_calls(serve):
-    daemon = serve("--trees", "--oracle-timeout", 0.05)
+    daemon = serve(*TABLE, "--oracle-timeout", 0.05)
     with daemon.client() as slow, daemon.client() as other:
         slow.learn(["[x] s"])
         (query,) = slow.call("queries", 1)
@@ -240,7 +241,7 @@ def test_timeouts_contradictions_and_wrong_calls(serve):
 
 
 def test_a_person_answers_undoes_lists_and_corrects(state, serve, file):
-    run("learn", "--trees", "--state", state, input=["[dogs] bark"])
+    run("learn", *TABLE, "--state", state, input=["[dogs] bark"])
     typed = ["u", "y", "what", "undo", "n", "s", "n", "q"]
     screen = run("oracle", "--state", state, "--no-daemon", input=typed).out
     assert "Nothing earlier" in screen and "Question 1 again; you said yes" in screen
@@ -279,8 +280,8 @@ def test_a_treebank_answers_by_its_relations(state, file):
     ("flags", "message"),
     [
         ((), "plain sentence"),
-        (("-k", 1), "not for the table learner"),
-        (("--batch",), "not for the table learner"),
+        (("-k", 1), "not for the roles learner"),
+        (("--batch",), "not for the roles learner"),
     ],
 )
 def test_what_is_for_sentences_is_refused(flags, message):

@@ -77,7 +77,7 @@ def test_teaching_a_little_english(tmp_path):
 def test_the_picture_and_the_notations_of_trees(state):
     picture, trees, rules, _ = blocks("docs/trees.md", "text")
     sample = shlex.split(steps("docs/trees.md")[0][0])[2:-2]
-    run("learn", "--trees", "--state", state, input=sample)
+    run("learn", "--trees", "--audit", "auto", "--state", state, input=sample)
     assert picture in run("oracle", "--state", state, "--no-daemon", input=["n"] * 5).out
     assert [brackets.parse(line).fragment for line in trees.splitlines()] == [False, True, False]
     assert len(grammar(rules).rules) == 6

@@ -58,6 +58,7 @@ CASES = {
     "weighted": SENTENCES._replace(learner="weighted", flags=("--weighted",)),
     "templates": SENTENCES._replace(learner="templates", flags=("--open-classes", 3)),
     "table": TREES,
+    "roles": TREES._replace(learner="roles", flags=("--trees", *TREES.flags[3:])),
     "toy": SENTENCES._replace(
         learner="toy", flags=("--learner", "toy"), module="tests.learners.toy"
     ),

@@ -106,9 +106,6 @@ def test_an_old_version_stays_as_it_was(learned):
 def test_forgetting_gives_the_language_of_a_run_without_it(learned, state):
     kept, stray = learned.state.copy(state), learned.state.case.stray
     version = kept.learn([stray])[-1]["version"]
-    if kept.case.learner == "table":
-        assert "cannot withdraw" in kept("forget", stray, code=2).err
-        return
     [event] = kept("forget", "--json", stray).json
     assert (event["version"], event["reason"]) == (version + 1, "withdrawn")
     assert kept.verdicts() == learned.verdicts

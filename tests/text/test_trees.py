@@ -179,9 +179,9 @@ def test_any_input_gives_sound_trees_or_refusals_however_it_is_cut(pieces, size,
     data = b"\n" + b"".join(pieces)  # the opening bytes of UTF-16 refuse a whole file
     examples, refusals = read(data, label=label)
     assert (examples, refusals) == read(data, size, label=label)
-    for tree, fragment in examples:
+    for tree, fragment, _ in examples:
         assert checked(tree) == tree
-        assert brackets.parse(brackets.spell(tree, fragment)) == (tree, fragment)
+        assert brackets.parse(brackets.spell(tree, fragment)) == Example(tree, fragment)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ from streamlearn.text.columns import table
 from streamlearn.trees.tree import Tree
 from streamlearn.wording import Facts, counted, indented, quoted, unknown_token
 
+EXPECTED = 8  # words that are listed
+
 
 def verdict(facts: Facts) -> Iterator[str]:
     tree = Tree(facts["words"], facts["heads"])
@@ -31,6 +33,22 @@ def verdict(facts: Facts) -> Iterator[str]:
         yield from _rules({row["rule"]: row["from"] for row in rules}, facts["tree"])
     elif facts["accepted"]:
         yield "It was given as a fragment, and no sentence is known to hold it yet."
+
+
+def no_tree(facts: Facts) -> Iterator[str]:
+    """Of a plain sentence that is rejected."""
+    tokens, position, expected = facts["tokens"], facts["position"], facts["expected"]
+    yield from (unknown_token(*each) for each in facts["unknown"].items())
+    if facts["unknown"]:
+        return
+    if position == len(tokens):
+        yield "It is only the beginning of a sentence."
+    else:
+        yield f"No sentence begins {quoted(' '.join(tokens[: position + 1]))}."
+    if expected:
+        more = f" and {len(expected) - EXPECTED:,} more" * (len(expected) > EXPECTED)
+        where = f"After {quoted(tokens[position - 1])}" if position else "First"
+        yield f"{where} can come {', '.join(map(quoted, expected[:EXPECTED]))}{more}."
 
 
 def subtrees(facts: Facts) -> Iterator[str]:

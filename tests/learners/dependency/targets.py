@@ -3,7 +3,7 @@
 import random
 from itertools import islice
 
-from streamlearn.learners.dependency.table.learner import TreeLearner
+from streamlearn.learners.dependency.table.learner import TableLearner
 from streamlearn.trees.forest import HOLE, Forest
 from streamlearn.trees.ldg import DependencyGrammar, Recogniser, Rule
 from streamlearn.trees.tree import Example
@@ -116,7 +116,7 @@ def answer_all(learner, oracle, rng=None):
 
 
 def teach(sample, oracle, *, full_audit=False, rng=None):
-    learner = TreeLearner()
+    learner = TableLearner()
     for example in sample:
         learner.add(example)
     learner.rest(full_audit=full_audit)

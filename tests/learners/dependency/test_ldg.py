@@ -7,7 +7,7 @@ import pytest
 from streamlearn.learners.dependency.table.automaton import Automaton
 from streamlearn.trees.forest import Forest
 from streamlearn.trees.ldg import Recogniser, difference, read_off
-from streamlearn.trees.tree import Annotated, Example, NotATree, Tree, arcs, checked
+from streamlearn.trees.tree import Example, NotATree, Tree, arcs, checked
 from tests.learners.dependency.paper import EXAMPLE_1, grammar, tree
 from tests.learners.dependency.targets import random_grammar, random_trees, small_case, teach
 
@@ -98,8 +98,8 @@ def test_a_grammar_with_exceptions_has_exactly_the_language_of_its_hypothesis():
 
 def test_a_treebanks_relations_are_the_nonterminals():
     treebank = [
-        Annotated(Example(tree("[dogs] bark")), ["nsubj", "root"]),
-        Annotated(Example(tree("[we] like [cats]")), ["nsubj", "root", "obj"]),
+        Example(tree("[dogs] bark"), False, ("nsubj", "root")),
+        Example(tree("[we] like [cats]"), False, ("nsubj", "root", "obj")),
     ]
     accepts = Recogniser(read_off(treebank)).accepts
     assert accepts(tree("[we] bark"))

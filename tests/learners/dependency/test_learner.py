@@ -4,8 +4,8 @@ from zlib import crc32
 import pytest
 
 from streamlearn.learners.dependency.table.automaton import Automaton
-from streamlearn.learners.dependency.table.changes import Cause
-from streamlearn.learners.dependency.table.learner import TreeLearner
+from streamlearn.learners.dependency.table.changes import Reason
+from streamlearn.learners.dependency.table.learner import TableLearner
 from streamlearn.trees.ldg import Recogniser, difference
 from streamlearn.trees.tree import Example
 from tests.learners.dependency.paper import EXAMPLE_5, SAMPLE_5, chain, grammar, sample, tree
@@ -58,7 +58,7 @@ def test_every_hypothesis_agrees_with_its_trees_and_all_answers_so_far(flaws):
     for seed in range(6 if "wrong" not in flaws else 3):
         target, examples = small_case(seed)
         examples, oracle = examples[: 3 if "wrong" in flaws else 12], fallible(target, **flaws)
-        learner, copy = TreeLearner(), Automaton()
+        learner, copy = TableLearner(), Automaton()
         for example in examples:
             learner.add(example)
         learner.rest()
@@ -80,7 +80,7 @@ def test_every_hypothesis_agrees_with_its_trees_and_all_answers_so_far(flaws):
 def test_neither_the_order_of_answers_nor_the_pace_of_the_trees_matters(seed):
     target, examples = small_case(seed)
     oracle, rng = Recogniser(target).accepts, random.Random(seed)
-    hurried = TreeLearner()
+    hurried = TableLearner()
     for example in examples:
         hurried.add(example)
         for node in rng.sample(list(hurried.questions), len(hurried.questions) // 2):
@@ -94,7 +94,7 @@ def test_neither_the_order_of_answers_nor_the_pace_of_the_trees_matters(seed):
 
 def test_needed_questions_come_before_the_audit_and_interrupt_it():
     oracle = Recogniser(grammar(EXAMPLE_5)).accepts
-    learner = TreeLearner()
+    learner = TableLearner()
     for example in sample(*SAMPLE_5[:2]):
         learner.add(example)
     answer_all(learner, oracle)
@@ -136,7 +136,7 @@ def test_a_correction_holds_at_once_and_leads_to_the_target():
         slip = right.forest.tree(random.Random(seed).choice(list(right.answers)[:20]))
         learner = teach(examples, lambda asked: oracle(asked) != (asked == slip))  # noqa: B023
         assert learner.correct(learner.forest.add(slip), oracle(slip))
-        assert learner.publisher.changes[-1].reason in (Cause.CORRECTION, Cause.AUDIT)
+        assert learner.publisher.changes[-1].reason in (Reason.CORRECTION, Reason.AUDIT)
         assert learner.hypothesis.accepts(slip) == oracle(slip)
         answer_all(learner, oracle)
         assert difference(learner.hypothesis.grammar(), target) is None

@@ -13,10 +13,11 @@ from tests.learners.dependency.paper import EXAMPLE_5, SAMPLE_5, grammar, sample
 from tests.learners.dependency.targets import random_trees, small_case
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_rules_contexts_and_faults_hold_in_the_target(tmp_path, seed):
+@pytest.mark.parametrize("audit", ["", "auto"])
+@pytest.mark.parametrize("seed", range(5))
+def test_rules_contexts_and_faults_hold_in_the_target(tmp_path, seed, audit):
     target, given = small_case(seed)
-    subject = open_hypothesis(taught(tmp_path / "state", target, given))
+    subject = open_hypothesis(taught(tmp_path / "state", target, given, audit))
     accepts, rng = Recogniser(target).accepts, random.Random(seed)
     for one in random_trees(rng, subject.dependencies, 15):
         rules = {row["word"]: row for row in subject.why(Example(one))["rules"]}

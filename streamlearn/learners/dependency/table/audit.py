@@ -18,6 +18,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, zip_longest
+from typing import Any
 
 from streamlearn.learners.dependency.table.automaton import NO_STATE, State
 from streamlearn.learners.dependency.table.classes import Classes
@@ -53,6 +54,12 @@ class Audit:
         share = min(sample.cells // 300, 4 * (len(sample.rows) + len(sample.columns)))
         taper = SMALL_TABLE**2 // sample.cells  # so that there is no cliff above a small table
         return 500 + 30 * len(self.classes.representatives) + share + taper
+
+    def to_data(self) -> tuple[Any, ...]:
+        return list(self._done), self._beside
+
+    def restore(self, data: tuple[Any, ...]) -> None:
+        self._done, self._beside = set(data[0]), list(data[1])
 
     def replan(self) -> None:
         """The sample or the automaton has changed."""

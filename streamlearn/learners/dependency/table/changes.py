@@ -5,32 +5,12 @@ Each change carries only what differs from the last hypothesis, so a version cos
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from enum import StrEnum
-from typing import NamedTuple
+from collections.abc import Container, Mapping
 
+from streamlearn.learners.dependency.core import Publication, Reason
 from streamlearn.learners.dependency.table.automaton import NO_STATE, Automaton, Revision
 from streamlearn.learners.dependency.table.evidence import Evidence
 from streamlearn.trees.forest import Forest, Node
-from streamlearn.trees.tree import Tree
-
-
-class Cause(StrEnum):
-    FAILURE = "no derivation"  # of a given tree
-    FRAGMENT = "fragment"
-    AUDIT = "audit"
-    ANSWER = "late answer"
-    CORRECTION = "correction"
-
-
-class Publication(NamedTuple):
-    taken: int  # how many trees the hypothesis has taken in
-    tree: Tree  # the one that the last hypothesis got wrong
-    member: bool  # what this one says of it
-    reason: Cause
-    revision: Revision
-    rules: int  # transitions, after the change
-    states: int
 
 
 class Publisher:
@@ -44,8 +24,9 @@ class Publisher:
     def resume(self, hypothesis: Automaton) -> None:
         """Have the next change revise this hypothesis, whatever was published here before."""
         self.hypothesis, self.changes, self._source = hypothesis, [], None
+        self.states = 1 + max(hypothesis.transitions.values(), default=NO_STATE)
 
-    def publish(self, evidence: Evidence, taken: int, cause: Node, reason: Cause) -> None:
+    def publish(self, evidence: Evidence, taken: int, cause: Node, reason: Reason) -> None:
         """Bring the hypothesis level with the evidence, with a change if it is not."""
         old = self.hypothesis
         shapes, nodes = evidence.redirected, evidence.flipped
@@ -71,7 +52,8 @@ class Publisher:
             for tree in sorted(verdicts)
             if verdicts[tree] != old.exceptions.get(tree)
         ]
-        if transitions or exceptions or evidence.accepting != old.accepting:
+        changed = transitions or exceptions or evidence.accepting != old.accepting
+        if changed or reason is Reason.WITHDRAWN:
             revision = Revision(transitions, sorted(evidence.accepting), exceptions)
             old.revise(revision)
             self.states = evidence.state_count
@@ -83,12 +65,20 @@ class Publisher:
                 )
             )
 
-    def patch(self, verdicts: Mapping[Node, bool | None], taken: int, cause: Node) -> None:
-        """Publish the same automaton, with an exception for each verdict that it gets wrong."""
-        evidence = Evidence(self.forest)
+    def patch(
+        self,
+        verdicts: Mapping[Node, bool | None],
+        taken: int,
+        cause: Node,
+        reason: Reason,
+        lost: Container[str] = (),
+    ) -> None:
+        """Publish the same automaton less some words, with an exception for each verdict that it
+        gets wrong."""
+        evidence, transitions = Evidence(self.forest), self.hypothesis.transitions
         evidence.accepting.update(self.hypothesis.accepting)
-        evidence.direct(self.hypothesis.transitions)
+        evidence.direct({shape: to for shape, to in transitions.items() if shape[0] not in lost})
         for node, member in verdicts.items():
             if member is not None:
                 evidence.hold(node, member)
-        self.publish(evidence, taken, cause, Cause.CORRECTION)
+        self.publish(evidence, taken, cause, reason)

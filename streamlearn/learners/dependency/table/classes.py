@@ -17,15 +17,15 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from streamlearn.learners.dependency.core import Answer
 from streamlearn.learners.dependency.table.automaton import NO_STATE, State
 from streamlearn.learners.dependency.table.evidence import Evidence
 from streamlearn.trees.forest import HOLE, Context, Node
 from streamlearn.trees.walks import Shape
 
 T = TypeVar("T")
-Answer = bool | None  # None: the oracle does not know
 Dialogue = Generator[None, None, T]  # work that pauses whenever it waits for answers
 Ask = Callable[[Sequence[Node]], Dialogue[list[Answer]]]
 
@@ -52,6 +52,25 @@ class Classes:
         self._leaves: list[_Fork] = []
         self._root = _Fork()
         self._root.sides = (_Fork(above=self._root), _Fork(above=self._root))
+
+    def to_data(self) -> tuple[Any, ...]:
+        forks = [self._root]
+        for fork in forks:
+            forks += fork.sides
+        tree = [(fork.state, fork.context, bool(fork.sides)) for fork in forks]
+        numbers = {fork: number for number, fork in enumerate(forks)}
+        leaves = [numbers[leaf] for leaf in self._leaves]
+        return self.representatives, self.into, self.rows, self.homes, tree, leaves
+
+    def restore(self, data: tuple[Any, ...]) -> None:
+        representatives, into, self.rows, self.homes, tree, leaves = data
+        self.representatives, self.into = list(representatives), list(map(list, into))
+        forks = [self._root]
+        for fork, (state, context, forked) in zip(forks, tree, strict=False):
+            fork.state, fork.context = state, context
+            fork.sides = (_Fork(above=fork), _Fork(above=fork)) if forked else ()
+            forks += fork.sides
+        self._leaves = [forks[number] for number in leaves]
 
     def path(self, state: State) -> Iterator[Context]:
         """The columns that set a state apart from all others."""

@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 from heapq import heapify, heappop, heappush
+from typing import Any
 
 from streamlearn.learners.dependency.table.automaton import NO_STATE, State
 from streamlearn.trees.forest import Forest, Node
@@ -33,9 +34,26 @@ class Evidence:
         self._verdicts: dict[Node, int] = {}
         self._parents: defaultdict[Node, list[Node]] = defaultdict(list)
         self._users: defaultdict[Shape, list[Node]] = defaultdict(list)  # some may be stale
+        self._unindexed = 0  # restored subtrees that are not in those two, until a change needs it
 
     def __contains__(self, node: Node) -> bool:
         return node in self._verdicts
+
+    def to_data(self) -> tuple[Any, ...]:
+        verdicts, wrong = self._verdicts, list(self.wrong)
+        return (
+            self.transitions,
+            list(self.accepting),
+            self.state_count,
+            self.states,
+            verdicts,
+            wrong,
+        )
+
+    def restore(self, data: tuple[Any, ...]) -> None:
+        self.transitions, accepting, self.state_count, states, self._verdicts, wrong = data
+        self.accepting, self.states, self.wrong = set(accepting), list(states), set(wrong)
+        self._unindexed = len(states)
 
     def member(self, node: Node) -> bool:
         return bool(self._verdicts[node] & 1)
@@ -68,6 +86,11 @@ class Evidence:
 
     def direct(self, targets: Mapping[Shape, State]) -> None:
         """Add transitions, or lead them elsewhere."""
+        for node in range(self._unindexed if targets else 0):
+            for dependent in self.forest.shapes[node][2:]:
+                self._parents[dependent].append(node)
+            self._step(node)
+        self._unindexed *= not targets
         self.transitions.update(targets)
         self.redirected.update(targets)
         self.state_count = max(self.state_count, 1 + max(targets.values(), default=NO_STATE))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from streamlearn.errors import StreamlearnError
+from streamlearn.learners.dependency.core import Answer
 from streamlearn.learners.dependency.table.audit import SMALL_TABLE
-from streamlearn.learners.dependency.table.classes import Answer
-from streamlearn.learners.dependency.table.learner import TreeLearner
+from streamlearn.learners.dependency.table.learner import TableLearner
 from streamlearn.trees.forest import Context, Node
 from streamlearn.trees.tree import Tree
 
@@ -26,7 +26,7 @@ def check_size(cells: int) -> None:
         )
 
 
-def observations(learner: TreeLearner) -> Table:
+def observations(learner: TableLearner) -> Table:
     """The sample's table, with those added columns that tell apart rows which it does not."""
     sample, forest = learner.sample, learner.forest
     check_size(sample.cells)

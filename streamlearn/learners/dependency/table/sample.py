@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from streamlearn.trees.forest import HOLE, Context, Forest, Node
 
 
@@ -20,6 +22,12 @@ class TableAxes:
     @property
     def cells(self) -> int:
         return len(self.rows) * (len(self.columns) or 1)
+
+    def to_data(self) -> tuple[Any, ...]:
+        return self.rows, self.columns, self.orphans
+
+    def restore(self, data: tuple[Any, ...]) -> None:
+        self.rows, self.columns, self.orphans = data
 
     def add_sentence(self, tree: Node) -> None:
         for context, node in self.forest.splits(tree):

@@ -1,0 +1,171 @@
+"""What the roles learner does next. Each step ends with rules that agree with the answers.
+
+The sample is taken up in parts that double, with a short audit after each: a wrong role costs
+little while few rules use it. Then come the audit, the search for further rules and simplifying,
+in turn, until none of them changes anything.
+
+A step is a function of the beliefs and the answers. So the beliefs at its start are all that has to
+be saved, and it can be broken off at any question.
+"""
+
+from __future__ import annotations
+
+from enum import StrEnum
+
+from streamlearn.learners.dependency.core import Reason
+from streamlearn.learners.dependency.roles import audit, widen
+from streamlearn.learners.dependency.roles.blame import blame
+from streamlearn.learners.dependency.roles.explain import Explainer
+from streamlearn.learners.dependency.roles.review import Review
+from streamlearn.learners.dependency.roles.rules import SENTENCE
+from streamlearn.learners.dependency.roles.simplify import prune, retire_unions, simplify
+from streamlearn.learners.dependency.roles.theory import Task, Theory, together
+from streamlearn.trees.forest import Node
+
+UNAUDITED = 30  # sentences that are taken up before the first audit
+# Answers that fit no grammar would keep the learner asking for ever.
+PATIENCE, PATIENCE_A_ROW = 5000, 50
+PASSES = 100
+A_WORD = 3  # questions, for an estimate that has nothing else to go by
+
+
+class Purpose(StrEnum):
+    EXPLAIN = "explain"  # these questions are needed, and the others are the audit's
+    AUDIT = "audit"
+    WIDEN = "widen"
+    SIMPLIFY = "simplify"
+
+
+class Steps:
+    def __init__(self, theory: Theory, thorough: bool) -> None:
+        self.theory, self.beliefs, self.thorough = theory, theory.beliefs, thorough
+        self.purpose = Purpose.EXPLAIN
+        self.cause: tuple[str, Node] | None = None  # of what the step has changed
+
+    @property
+    def patient(self) -> bool:
+        beliefs = self.beliefs
+        most = PATIENCE + PATIENCE_A_ROW * len(beliefs.rows)
+        return len(beliefs.known) < most * (10 if self.thorough else 1)
+
+    def step(self) -> Task[bool]:
+        """Do the next thing. False if there is none."""
+        theory, beliefs = self.theory, self.beliefs
+        beliefs.steps += 1
+        self.purpose, self.cause, edits = Purpose.EXPLAIN, None, theory.edits
+        early = beliefs.waiting and len(beliefs.sentences) < UNAUDITED
+        if beliefs.unsettled:
+            pass
+        elif self.patient and not early and audit.due(theory, self.thorough):
+            self.purpose = Purpose.EXPLAIN if beliefs.waiting else Purpose.AUDIT
+            if (refused := (yield from audit.Audit(theory).run(self.thorough))) is not None:
+                beliefs.unsettled = Reason.AUDIT, refused
+            edits = -1  # the audit itself says how much of its run a repair undoes
+        elif beliefs.waiting:
+            if len(beliefs.proofs) >= widen.SMALL:
+                retire_unions(theory)
+            self._take()
+        elif not self.patient:
+            return False
+        elif not (yield from self._widen()):
+            if beliefs.tidy:
+                return False
+            yield from self._simplify()
+        if beliefs.unsettled:
+            self.purpose = Purpose.EXPLAIN
+            yield from self._settle()
+            self.cause, beliefs.unsettled = beliefs.unsettled, None
+            if self.cause[0] == Reason.EXPLAINED and theory.edits != edits:
+                beliefs.clean = 0
+        return True
+
+    def remaining(self) -> int:
+        """About how many questions are still to come."""
+        theory, beliefs = self.theory, self.beliefs
+        sizes, rules = theory.forest.sizes, len(beliefs.proofs)
+        words = sum(map(sizes.__getitem__, beliefs.waiting))
+        taken = sum(beliefs.rows.values())
+        # New words bring ever fewer new rules.
+        growth = ((taken + words) / taken) ** 0.75 if rules and taken > 20 else 0
+        spent = beliefs.spent.get(Purpose.EXPLAIN, 0)
+        explaining = spent * (growth - 1) if growth else A_WORD * (taken + words) - spent
+        rules = int(rules * growth) if growth else max(rules, (taken + words) * 2 // 3)
+        auditing = audit.due(theory, self.thorough)
+        if beliefs.waiting or not beliefs.proofs:
+            auditing = min(audit.TESTS_A_SLOT * rules, audit.MOST_TESTS)
+        cells = rules * max(len(theory.odds.uses), int(rules**0.6)) - beliefs.spent.get("widen", 0)
+        widening = max(0, min(cells, widen.room(theory)))
+        return int(max(0, explaining) * bool(words or not beliefs.proofs)) + auditing + widening
+
+    def _take(self) -> None:
+        theory, beliefs = self.theory, self.beliefs
+        count = max(1, len(beliefs.sentences))
+        part, beliefs.waiting = beliefs.waiting[:count], beliefs.waiting[count:]
+        for tree in part:
+            take_up(theory, tree)
+        failed = [tree for tree in part if not theory.accepts(tree)]
+        if failed or not beliefs.waiting or not beliefs.tidy:
+            beliefs.unsettled = Reason.EXPLAINED, (failed or part)[0]
+
+    def _widen(self) -> Task[bool]:
+        """Until some role holds more. False if there is nothing left that is worth asking."""
+        theory, beliefs = self.theory, self.beliefs
+        self.purpose = Purpose.WIDEN
+        asked = len(beliefs.known)
+        if not (found := (yield from widen.search(theory, self.thorough))):
+            return len(beliefs.known) > asked
+        self.purpose, explainer = Purpose.EXPLAIN, Explainer(theory, Review(theory))
+        # The rest are answers that the rules get wrong, and are explained as such.
+        explainer.tasks += [explainer.member(*cell) for cell in found if cell in beliefs.implied]
+        beliefs.unsettled = Reason.AUDIT, theory.question(*found[0])
+        beliefs.clean = int(beliefs.clean * 0.7)
+        yield from together(explainer.tasks, 1)
+        return True
+
+    def _simplify(self) -> Task[None]:
+        theory, beliefs = self.theory, self.beliefs
+        self.purpose, before = Purpose.SIMPLIFY, set(beliefs.proofs)
+        yield from simplify(theory, Review(theory))
+        wider = [rule for rule in beliefs.proofs if rule not in before]
+        if wider:
+            beliefs.clean = max(0, beliefs.clean - audit.TESTS_A_SLOT * len(wider))
+        elif not (self.thorough or beliefs.guessed or len(beliefs.proofs) < widen.SMALL):
+            prune(theory)
+        beliefs.tidy = not wider
+        cause = theory.trial(wider[0], beliefs.proofs[wider[0]]) if wider else None
+        if beliefs.rows:
+            sample = beliefs.sentences or beliefs.rows
+            beliefs.unsettled = Reason.SIMPLER, next(iter(sample)) if cause is None else cause
+
+    def _settle(self) -> Task[None]:
+        """Take wrong rules away and add missing ones, until the answers find no fault."""
+        theory, beliefs, known = self.theory, self.beliefs, self.theory.known
+        for _ in range(PASSES):
+            wrong = [t for t in theory.rules.errors(theory.known) if t not in beliefs.aside]
+            wrong.sort(key=theory.forest.sizes.__getitem__, reverse=True)
+            review, before = Review(theory), (theory.edits, len(known), len(beliefs.aside))
+            if not self.patient:
+                return
+            if refused := [tree for tree in wrong if not known[tree]]:
+                tasks = [blame(theory, review, tree) for tree in refused]
+                yield from together(tasks, 1 + len(beliefs.proofs) // 20)
+            if (theory.edits, len(known)) == before[:2]:
+                explainer = Explainer(theory, review)
+                # The sample comes first, and brings most of the rules that the answers need.
+                wanted = beliefs.sentences if beliefs.waiting else known
+                explainer.tasks += [
+                    explainer.sentence(t) for t in wrong if known[t] and t in wanted
+                ]
+                yield from together(explainer.tasks, 1 + len(beliefs.proofs) // 3)
+            if (theory.edits, len(known), len(beliefs.aside)) == before:
+                return
+
+
+def take_up(theory: Theory, sentence: Node) -> None:
+    beliefs = theory.beliefs
+    beliefs.sentences[sentence], beliefs.known[sentence] = None, True
+    beliefs.claims.pop(sentence, None)
+    beliefs.aside.pop(sentence, None)
+    theory.count_rows(sentence, 1)
+    if not beliefs.witnesses[SENTENCE]:
+        beliefs.witnesses[SENTENCE] = (sentence,)
