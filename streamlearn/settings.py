@@ -98,6 +98,7 @@ class Settings:
     prose: bool = setting(False, "input", "Cut running text into sentences.")
     prose_language: str = setting("en", "input", "The language for --prose.", "CODE")
     plain: bool = setting(False, "input", "Take each line whole, whatever the input looks like.")
+    whole_files: bool = setting(False, "input", "With --strings, take each file as one text.")
     max_tokens: int = setting(1000, "input", "Refuse a sentence with more tokens.", least=1)
     max_line: int = setting(MiB, "input", "Refuse a longer line.", "SIZE", least=1)
 

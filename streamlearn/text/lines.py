@@ -7,6 +7,7 @@ or CR and nowhere else. They are in NFC and hold no NUL or byte order mark at th
 import codecs
 import io
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -57,7 +58,7 @@ def clean(numbers: Sequence[int], texts: list[str], limit: int, encoding: str = 
         return Lines(numbers, texts, [])
     kept, lines = list[int](), Lines((), [], [])
     for number, text in zip(numbers, texts, strict=True):
-        if cause := _fault(text, limit, encoding):
+        if cause := fault(text, limit, encoding):
             lines.refusals.append(Refusal(number, cause))
         else:
             kept.append(number)
@@ -65,7 +66,7 @@ def clean(numbers: Sequence[int], texts: list[str], limit: int, encoding: str = 
     return lines._replace(numbers=kept)
 
 
-def _fault(text: str, limit: int, encoding: str) -> str | None:
+def fault(text: str, limit: int, encoding: str) -> str | None:
     too_long = f"the line is longer than {limit} bytes (see --max-line)"
     if len(text) > limit:
         return too_long
@@ -76,6 +77,16 @@ def _fault(text: str, limit: int, encoding: str) -> str | None:
     if "\0" in text:
         return "the line holds a NUL character; is this binary, or UTF-16 (see --encoding)?"
     return too_long if size > limit else None
+
+
+def unchanged(
+    numbers: Sequence[int], texts: list[str], limit: int, encoding: str = "utf-8"
+) -> Lines:
+    """Refuse each text that is garbled or over `limit` bytes, and leave the others as they are."""
+    causes = [fault(text.replace("\0", " "), limit, encoding) for text in texts]
+    good = [not cause for cause in causes]
+    refusals = [Refusal(n, cause) for n, cause in zip(numbers, causes, strict=True) if cause]
+    return Lines(list(compress(numbers, good)), list(compress(texts, good)), refusals)
 
 
 def mended(numbers: Sequence[int], texts: list[str], limit: int) -> Lines:

@@ -10,10 +10,18 @@ the notation's own framer come those of --field and --prose.
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from streamlearn.errors import InputError
+from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.settings import Settings
 from streamlearn.text.fields import picked
-from streamlearn.text.lines import LenientSplitter, Lines, LineSplitter, Refusal, clean, mended
+from streamlearn.text.lines import (
+    LenientSplitter,
+    Lines,
+    LineSplitter,
+    Refusal,
+    clean,
+    mended,
+    unchanged,
+)
 from streamlearn.text.message import picking
 from streamlearn.text.tokens import tokenizer
 
@@ -66,6 +74,7 @@ class Notation(NamedTuple):
     shown: Callable[[str], dict[str, str]] = lambda text: {"sentence": text.strip()}  # in results
     takes_any_line: bool = False  # so that input of another form has to be told by its look
     lenient: bool = False  # whether a faulty line is taken for what can be read of it
+    exact: bool = False  # whether a text is taken as it is, and not put in NFC
 
     def parse(self, lines: Lines) -> Parsed:
         try:
@@ -93,6 +102,8 @@ class Notation(NamedTuple):
     def receive(self, texts: list[str], start: int, limit: int) -> Lines:
         """Texts that came ready cut, numbered from `start`, held to the rules for lines."""
         numbers, whole = range(start, start + len(texts)), "".join(texts)
+        if self.exact:
+            return unchanged(numbers, texts, limit)
         if self.lenient:
             return mended(numbers, [text.replace("\0", "") for text in texts], limit)
         if not self.one_line or not ("\n" in whole or "\r" in whole):
@@ -122,12 +133,24 @@ def sentence_notation(settings: Settings) -> Notation:
     return written._replace(shown=lambda line: written.shown(picked(line, settings.field) or line))
 
 
+def _splitter(notation: Notation, settings: Settings) -> LineSplitter:
+    if notation.exact:
+        from streamlearn.text.exact import exact_splitter
+
+        return exact_splitter(settings)
+    if settings.whole_files:
+        raise StreamlearnError("--whole-files is for --strings; this learner takes lines")
+    splitter = LenientSplitter if notation.lenient else LineSplitter
+    return splitter(settings.encoding, settings.max_line)
+
+
 def _framers_before(
     notation: Notation, settings: Settings, source: str, asking: bool
 ) -> Iterator[Framer]:
     if settings.field:
         from streamlearn.text.records import Records, WholeLines
-    if settings.field and not settings.plain:
+    whole = settings.plain or settings.whole_files
+    if settings.field and not whole:
         yield Records(settings, source)
     if notation.takes_any_line and not settings.plain:
         from streamlearn.text.mistaken import Opening
@@ -137,7 +160,7 @@ def _framers_before(
         from streamlearn.text.prose import Prose
 
         yield Prose(settings)
-    if settings.field and (settings.plain or (asking and settings.tokens != "log")):
+    if settings.field and (whole or (asking and settings.tokens != "log")):
         yield WholeLines(settings)
 
 
@@ -151,8 +174,7 @@ class TextReader:
     def __init__(
         self, notation: Notation, settings: Settings, source: str = "", asking: bool = False
     ) -> None:
-        splitter = LenientSplitter if notation.lenient else LineSplitter
-        self._splitter = splitter(settings.encoding, settings.max_line)
+        self._splitter = _splitter(notation, settings)
         self._plain_line_ends = b"\n".decode(settings.encoding, "replace") == "\n"
         self._framers = [*_framers_before(notation, settings, source, asking), notation.framer()]
 

@@ -71,11 +71,14 @@ class WholeLines(OnePerLine):
     """Makes a line the text of a record: with --plain any line, and else one that is no record."""
 
     def __init__(self, settings: Settings) -> None:
-        self._name, self._plain = settings.field, settings.plain
+        self._settings = settings
 
     def feed(self, lines: Lines, last: bool) -> Lines:
-        texts = [
-            line if is_record(line) and not self._plain else as_record(line, self._name)
-            for line in lines.texts
-        ]
-        return lines._replace(texts=texts)
+        return lines._replace(texts=list(map(self._record, lines.texts)))
+
+    def _record(self, text: str) -> str:
+        if not self._settings.whole_files:
+            text = text.removesuffix("\r")  # which is kept for the cells of a table
+            if not text or (is_record(text) and not self._settings.plain):
+                return text
+        return as_record(text, self._settings.field)

@@ -124,7 +124,7 @@ class Rows:
 
     def _unquoted(self, line: str) -> list[str] | None:
         """Many programs write TSV with no quoting, so that a quote is just a character."""
-        cells = line.removesuffix("\n").split("\t")
+        cells = line.rstrip("\r\n").split("\t")
         fits = self._header.delimiter == "\t" and len(cells) == len(self._header.cells)
         return cells if fits else None
 

@@ -58,12 +58,10 @@ def test_lark(learned):
     assert disagreements(by_lark(export(state, "lark")), verdicts) == []
 
 
-# llguidance's greedy lexer lets a pattern for `--tokens words` run on into a final full stop.
-@pytest.mark.parametrize("learned", ["log"], indirect=True)
 def test_gbnf_and_json(learned):
     state, verdicts = learned
     assert disagreements(by_llguidance(export(state, "gbnf")), verdicts) == []
-    assert "Jan|Feb" in str(json.loads(export(state, "json")))
+    assert r"\\d" in str(json.loads(export(state, "json")))
 
 
 def test_formats_without_patterns_write_what_check_takes(learned):
