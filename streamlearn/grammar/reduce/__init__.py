@@ -20,7 +20,8 @@ from streamlearn.grammar.reduce.native import (
 from streamlearn.grammar.simplify import tidy, without_empty
 from streamlearn.grammar.table import MARKS, Phrase, RuleTable, unmarked
 
-BASE_STEPS, RULE_STEPS = 50_000_000, 1600
+BASE_STEPS, RULE_STEPS = 100_000_000, 1300
+LATER_STEPS = 60_000_000  # the most for `prune`, and for `factor`
 SMALL = 20_000  # a table with fewer rules is reduced in two ways
 # If the primes' phrases would come to more tokens than this, only the short ones are looked up.
 PHRASE_TOKENS = 1_000_000
@@ -71,11 +72,12 @@ def _reduced(
     table: RuleTable, phrases: Phrases, label_forms: int, steps: int
 ) -> tuple[Bodies, list[Sequence[Phrase]]]:
     """The bodies of the nonterminals, and some phrases of those that are classes."""
-    primes = Primes(table, label_forms, steps * 5 // 10)
+    primes = Primes(table, label_forms, steps // 2)
     if not primes.run():
         del primes  # there may be no room for two
         primes, steps = Primes(table, label_forms, 0), 0
         primes.run()
+    steps = min(max(steps - primes.spent(), 0) // 2, LATER_STEPS)
     progress.tell("finding examples", 0.5)
     lengths = {symbol: primes.length(symbol) for symbol in primes.useful()}
     everything = sum(lengths.values()) < PHRASE_TOKENS
@@ -91,7 +93,7 @@ def _reduced(
     del primes
     progress.tell("dropping rules", 0.6)
     lexical = {number for number, symbol in enumerate(order) if symbol in words}
-    pruned = Pruner(rules, lexical, steps * 4 // 10).run() if steps else rules
+    pruned = Pruner(rules, lexical, steps).run() if steps else rules
     bodies: Bodies = [()] * len(order)
     for number, own in pruned.items():
         bodies[number] = (*words.get(order[number], ()), *own)
@@ -100,9 +102,12 @@ def _reduced(
     if _has_marks(table):
         bodies = without_empty(bodies)
     bodies = tidy(bodies)
-    smaller = factored(bodies, steps // 10) if steps else bodies
+    for share in (steps, steps // 4) if steps else ():  # tidying may bring more together
+        if (smaller := factored(bodies, share)) is bodies:
+            break
+        bodies = tidy(smaller)
     known = [examples[symbol] or words.get(symbol, [])[:EXAMPLES] for symbol in order]
-    return bodies if smaller is bodies else tidy(smaller), known
+    return bodies, known
 
 
 def _has_marks(table: RuleTable) -> bool:

@@ -37,9 +37,10 @@ OFFER_STEPS = cython.declare(cython.int, 20)  # what an offer costs, besides one
 # With no search, a form is copied to several rules, or to one, only up to these sizes.
 SHORT_FORM = cython.declare(cython.int, 4)
 LONG_FORM = cython.declare(cython.int, 24)
-# With no search, the bodies come to about 1.5 symbols for each rule. A search may write this many
-# more, as the later steps often take them back.
-ALLOWANCE = cython.declare(cython.int, 30_000)
+# With no search there is about one body for two rules, and so a search may not make more. Nor may
+# it write so many symbols for each that the later steps have no room.
+MOST_SYMBOLS = cython.declare(cython.int, 4)
+ALLOWANCE = cython.declare(cython.int, 30_000)  # rules that count as settled from the start
 
 Class: Any = cython.struct(
     forms=cython.int,  # a list in the pool
@@ -74,7 +75,8 @@ class Primes:
     budget: cython.longlong
     searching: cython.bint
     settled: cython.longlong  # rules, with repeats
-    written: cython.longlong  # symbols in all bodies
+    made: cython.longlong  # bodies
+    written: cython.longlong  # symbols in those
 
     due: Vector  # by the length of their shortest phrase, a list of the rules with offers to make
     next_due: Vector  # by rule: one more than the next, -1 at the end, or 0 if it is not due
@@ -111,10 +113,14 @@ class Primes:
             self.settle(self.least_due)
             done = min(self.settled, rules)
             hopeless = not self.searching and 2 * done < rules - ALLOWANCE
-            if searched and (hopeless or self.written > ALLOWANCE + 3 * done // 2):
+            swollen = max(2 * self.made, self.written // MOST_SYMBOLS) > done + ALLOWANCE
+            if searched and (hopeless or swollen):
                 return False
             progress.tell("finding prime classes", done / (2.0 * rules))
         return True
+
+    def spent(self) -> int:
+        return self.deriver.steps
 
     def length(self, symbol: cython.int) -> int:
         return int(self.of(symbol).length)
@@ -324,7 +330,7 @@ class Primes:
     def publish(self, head: cython.int, body: cython.int) -> Done:
         """Let the search know of a prime's body."""
         own, symbols, size = self.of(head), self.pool.symbols(body), self.pool.size(body)
-        self.written += size
+        self.made, self.written = self.made + 1, self.written + size
         if self.searching:
             self.deriver.add(own.trie, head, symbols, size)
             if own.length == 1 or own.rules + own.uses >= self.heads.shape[0] // RARITY:

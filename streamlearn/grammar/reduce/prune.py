@@ -25,8 +25,8 @@ SOUGHT = 200  # how many of the most used primes are looked for inside other bod
 WIDTH = 8  # the most bodies of a prime that is rewritten
 CHEAP = 3000  # the most steps for the chart of a body that is rewritten
 # The work around the chart, in steps of the chart.
-READ_STEPS = cython.declare(cython.int, 100)
-SYMBOL_STEPS = 100
+READ_STEPS = cython.declare(cython.int, 150)
+SYMBOL_STEPS = 60
 
 
 @cython.final
