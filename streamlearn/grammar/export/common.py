@@ -10,6 +10,7 @@ from streamlearn.grammar.cfg import Grammar, Nonterminal
 WIDTH = 100
 LONGEST_NAME = 40
 LONGEST_EXAMPLE = 60
+_WORD = re.compile(r"[a-z0-9]+")
 
 
 class ExportError(StreamlearnError):
@@ -33,11 +34,13 @@ def identifiers(
 
 
 def _ascii_words(name: str) -> list[str]:
-    bare = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-    # Any other script is spelled by its code points, so that the name still lasts.
-    coded = re.sub(r"[^\W\x00-\x7f]", lambda letter: f"u{ord(letter[0]):x}", bare)
-    words = re.findall(r"[a-z0-9]+", coded.lower()[:LONGEST_NAME])
-    words = words or re.findall(r"[a-z0-9]+", unicodedata.name((name + "x")[0], "x").lower())
+    coded = unicodedata.normalize("NFKD", name)
+    if not coded.isascii():
+        bare = "".join([c for c in coded if not unicodedata.combining(c)])
+        # Any other script is spelled by its code points, so that the name still lasts.
+        coded = re.sub(r"[^\W\x00-\x7f]", lambda letter: f"u{ord(letter[0]):x}", bare)
+    words = _WORD.findall(coded.lower()[:LONGEST_NAME])
+    words = words or _WORD.findall(unicodedata.name((name + "x")[0], "x").lower())
     return words if words[0][0].isalpha() else ["n" + words[0], *words[1:]]
 
 
@@ -80,5 +83,7 @@ def rows(alternatives: Sequence[str], indent: int) -> Iterator[str]:
 
 def with_leading_bars(head: str, alternatives: Sequence[str]) -> Iterator[str]:
     """A rule. `head` ends with its arrow."""
-    for number, row in enumerate(rows(alternatives, len(head) + 1)):
-        yield f"{'|'.rjust(min(len(head), 24)) if number else head} {row}"
+    lead, bar = head + " ", "| ".rjust(min(len(head), 24) + 1)
+    for row in rows(alternatives, len(head) + 1):
+        yield lead + row
+        lead = bar

@@ -13,6 +13,7 @@ BOX_LINES = 60
 
 def write(grammar: Grammar) -> Iterator[str]:
     spell = spellings(grammar).__getitem__
+    wrap = textwrap.TextWrapper(WIDTH, subsequent_indent=" " * 8).wrap
     yield "digraph grammar {"
     yield "  rankdir=LR"
     yield '  node [shape=box, style=rounded, fontname="monospace"]'
@@ -21,7 +22,7 @@ def write(grammar: Grammar) -> Iterator[str]:
         lines = [
             part
             for line in with_leading_bars(f"{spell(head)} ->", alternatives)
-            for part in textwrap.wrap(line, WIDTH, subsequent_indent=" " * 8)
+            for part in (wrap(line) if len(line) > WIDTH else [line])
         ]
         node = f"n{head}"
         for first in range(0, len(lines), BOX_LINES):

@@ -34,7 +34,7 @@ def without_left_recursion(grammar: Grammar) -> Grammar:
         transform.rewrite(chosen, members)
         rest = set(members) - {chosen}
         due += _cycles({head: [c for c in corners[head] if c in rest] for head in sorted(rest)})
-    return Grammar(tuple(transform.nonterminals)).trimmed()
+    return Grammar(tuple(transform.nonterminals)).reachable()
 
 
 class _Transform:

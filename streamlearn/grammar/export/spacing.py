@@ -14,6 +14,7 @@ state FREE. Characters have nothing between them, but a line is stripped: taking
 word, a sentence has to start from BOUND and to leave FREE.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from itertools import product
@@ -72,13 +73,18 @@ class _Spacing:
     def __init__(self, grammar: Grammar, typing: Typing) -> None:
         self._grammar, self._typing = grammar, typing
         self._frees = typing.characters or not typing.inside_words  # what punctuation does
-        self._words: set[Symbol] = {one for one in grammar.terminals() if typing.is_word(one)}
+        self._terminals = grammar.terminals()
+        self._words: set[Symbol] = {one for one in self._terminals if typing.is_word(one)}
         if self._frees:
             self._starting = self._with_word(lambda body: body[:1])
             self._ending = self._with_word(lambda body: body[-1:])
         else:
             self._holding = self._with_word(lambda body: body)
         self._ends = self._find_ends()
+        # Most symbols begin and end with a word, and so have one variant, and GAP between them.
+        ends = {} if typing.characters else self._ends
+        self._wordlike = {symbol for symbol, own in ends.items() if own == WORD_ENDS}
+        self._variant = cache(self._new_variant)
         self._made: list[Nonterminal] = []
         self._variants: dict[tuple[int, bool, bool], int] = {}
         self._choices: dict[tuple[Body, ...], int] = {}
@@ -99,10 +105,12 @@ class _Spacing:
 
     def _with_word(self, part: Callable[[Body], Body]) -> set[Symbol]:
         """The symbols that can have a word in that part of their text."""
-        users: dict[Symbol, list[int]] = {}
+        if self._words.issuperset(self._terminals):
+            return self._words.union(range(len(self._grammar.nonterminals)))
+        users: dict[Symbol, list[int]] = defaultdict(list)
         for head, body in self._grammar.rules():
             for symbol in part(body):
-                users.setdefault(symbol, []).append(head)
+                users[symbol].append(head)
         found, stack = set(self._words), list(self._words)
         while stack:
             new = set(users.get(stack.pop(), ())) - found
@@ -114,8 +122,10 @@ class _Spacing:
         punctuation = ANY_ENDS if self._frees else ANY_ENDS - {(BOUND, FREE)}
         ends: dict[Symbol, Ends] = {
             terminal: WORD_ENDS if terminal in self._words else punctuation
-            for terminal in self._grammar.terminals()
+            for terminal in self._terminals
         }
+        if self._words.issuperset(ends):
+            return ends | dict.fromkeys(range(len(self._grammar.nonterminals)), WORD_ENDS)
         heads = list(self._grammar.lengths())
         ends |= dict.fromkeys(heads, WORD_ENDS)
         grown = True
@@ -131,7 +141,7 @@ class _Spacing:
                 grown, ends[head] = grown or own != ends[head], own
         return ends
 
-    def _variant(self, symbol: Symbol, start: bool, end: bool) -> Symbol | None:
+    def _new_variant(self, symbol: Symbol, start: bool, end: bool) -> Symbol | None:
         if (start, end) not in self._ends[symbol]:
             return None
         if not isinstance(symbol, int):
@@ -155,7 +165,11 @@ class _Spacing:
         rest: dict[bool, Body] = {}
         for at in reversed(range(len(body))):
             states = (BOUND, FREE) if at else (start,)
-            if rest:
+            if body[at] in self._wordlike and FREE in states and rest.get(FREE) and not rest[BOUND]:
+                first = self._variant(body[at], FREE, BOUND)
+                assert first is not None
+                rest[FREE] = (first, GAP, *rest[FREE])
+            elif rest:
                 rest = {state: self._before(body[at], state, rest) for state in states}
             else:
                 last = {state: self._variant(body[at], state, end) for state in states}
