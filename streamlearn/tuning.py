@@ -12,6 +12,8 @@ from itertools import accumulate
 from random import Random
 from typing import NamedTuple
 
+from xxhash import xxh3_64_intdigest
+
 from streamlearn.analysis.near_misses import near_misses
 from streamlearn.grammar.table import Phrase
 from streamlearn.learners.base import Hypothesis, Trainable
@@ -86,16 +88,16 @@ class Experiment:
     """The sentences, cut up for trials. Without `spoil`, only the `bad` examples count against."""
 
     def __init__(self, sentences: Iterable[Phrase], bad: Iterable[Phrase], spoil: bool) -> None:
-        distinct = set(sentences)
+        bad = set(bad)
+        distinct, self.one_in, both = _thinned(sentences, bad)
         rng = Random(0)
         shuffled = rng.sample(sorted(distinct), len(distinct))
         used = sum(total <= MOST_TOKENS for total in accumulate(map(len, shuffled)))
-        self.distinct, self.used = len(distinct), used
+        self.distinct, self.used = len(distinct) * self.one_in, used
         length = sum(map(len, shuffled[:used])) // max(used, 1)
         self._room = MOST_GRAPH // min(max(length, 1), LONG)
-        bad = set(bad)
-        self.contradicted = sorted(bad & distinct)
-        bad = sorted(bad - distinct)
+        self.contradicted = sorted(both)
+        bad = sorted(bad - both)
         self.bad = rng.sample(bad, min(len(bad), HELD_OUT))
         self.splits: list[Split] = []
         self.held_out = self.unknown = 0
@@ -145,6 +147,29 @@ class Experiment:
                 break
         trial.bad.check(hypothesis, self.bad[trial.bad.tried :])
         return trial
+
+
+def _thinned(sentences: Iterable[Phrase], bad: set[Phrase]) -> tuple[set[Phrase], int, set[Phrase]]:
+    """The distinct sentences, or one in so many of them, whatever their order; and those in `bad`.
+
+    A checksum picks them, so that no more than twice MOST_TOKENS are ever held.
+    """
+    kept, one_in, both, tokens = set[Phrase](), 1, set[Phrase](), 0
+
+    def picked(sentence: Phrase) -> bool:
+        return one_in == 1 or not xxh3_64_intdigest("\0".join(sentence).encode()) % one_in
+
+    for sentence in sentences:
+        if bad and sentence in bad:
+            both.add(sentence)
+        if picked(sentence) and sentence not in kept:
+            kept.add(sentence)
+            tokens += len(sentence)
+            while tokens > 2 * MOST_TOKENS:
+                one_in *= 2
+                kept = set(filter(picked, kept))
+                tokens = sum(map(len, kept))
+    return kept, one_in, both
 
 
 def candidates(settings: Settings) -> list[Candidate]:

@@ -54,8 +54,7 @@ def generate(
     made = (
         shortest_first(grammar, longest) if shortest else at_random(grammar, Random(seed), longest)
     )
-    seen = set(hypothesis.given()) if unseen else set()
-    wanted = islice((s for s in made if s not in seen and can_be_typed(s)), count)
+    wanted = islice(filter(can_be_typed, hypothesis.unseen(made) if unseen else made), count)
     printed, terminal = 0, os.isatty(1)
     while batch := list(islice(wanted, BATCH)):
         if as_json:

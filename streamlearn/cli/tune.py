@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import click
 
@@ -61,7 +62,7 @@ def tune(
         raise click.UsageError("The good and the bad sentences can't both be standard input.")
     refusals = diagnostics.Refusals()
     experiment = Experiment(
-        [*(kind.sample(state) if state else ()), *_read(paths, settings, refusals)],
+        chain(kind.sample(state) if state else (), _read(paths, settings, refusals)),
         _read(bad_paths, settings, refusals),
         near_misses,
     )
@@ -93,14 +94,15 @@ def tune(
     sys.exit(2 if refusals.count else 0)
 
 
-def _read(paths: Sequence[str], settings: Settings, refusals: diagnostics.Refusals) -> set[Phrase]:
-    written, seen = kind_of(settings).notation(), set[Phrase]()
+def _read(
+    paths: Sequence[str], settings: Settings, refusals: diagnostics.Refusals
+) -> Iterator[Phrase]:
+    written = kind_of(settings).notation()
     for path in paths:
         for lines, _ in read_texts(path, TextReader(written, settings, path)):
             parsed = written.parse(lines)
             refusals.report(source_name(path), parsed.refusals)
-            seen.update(parsed.items)
-    return seen
+            yield from parsed.items
 
 
 def _warn(experiment: Experiment, settings: Settings) -> None:
@@ -110,7 +112,8 @@ def _warn(experiment: Experiment, settings: Settings) -> None:
             f" such as {separator(settings).join(both[0])!r}"
         )
     if experiment.used < experiment.distinct:
-        diagnostics.info(f"using {experiment.used:,} of {experiment.distinct:,} sentences")
+        about = "about " * (experiment.one_in > 1)
+        diagnostics.info(f"using {experiment.used:,} of {about}{experiment.distinct:,} sentences")
     if not experiment.held_out:
         diagnostics.warning(
             "each sentence has a token that the others lack, so none can be held out;"

@@ -14,6 +14,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import filterfalse, islice
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 
 from streamlearn.errors import InputError, StreamlearnError
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
     from streamlearn.grammar.parse_tree import ParseTree, TreeParser
     from streamlearn.grammar.reduction_system import ReductionSystem
     from streamlearn.learners.asking import QueryFormat
+
+FEWEST_SOUGHT, MOST_SOUGHT = 256, 100_000  # phrases, in one reading of the journal
 
 
 @dataclass(frozen=True, eq=False)
@@ -303,6 +306,13 @@ class Hypothesis(ABC):
         with self.state.journal() as journal:
             for _, run in journal.items():
                 yield from run
+
+    def unseen(self, phrases: Iterable[Phrase]) -> Iterator[Phrase]:
+        """Those that were never fed. There may be no end of input, so it is read, and not held."""
+        rest, size = iter(phrases), FEWEST_SOUGHT
+        while batch := list(islice(rest, size)):
+            yield from filterfalse(set(batch).intersection(self.given()).__contains__, batch)
+            size = min(8 * size, MOST_SOUGHT)
 
     def generated(self, phrase: Phrase) -> Facts:
         return {"sentence": self.text(phrase), "tokens": phrase}

@@ -74,3 +74,12 @@ def test_mistakes(arguments, text, cause):
 
 def test_it_says_that_a_given_k_is_not_used():
     assert "not used" in run("tune", "-k", 1, input=lines(palindromes(20))).err
+
+
+def test_an_endless_input_is_thinned_as_it_is_read_whatever_its_order(monkeypatch):
+    monkeypatch.setattr(tune, "MOST_TOKENS", 1000)
+    sentences = [("say", str(number % 50), str(number // 50)) for number in range(20_000)]
+    one = tune.Experiment(iter(sentences * 2), sentences[:3], True)
+    other = tune.Experiment(reversed(sentences), sentences[:3], True)
+    assert one.splits == other.splits and one.contradicted == sorted(sentences[:3])
+    assert one.one_in >= 32 and 16_000 < one.distinct < 24_000 and 150 < one.used <= 333

@@ -1,7 +1,8 @@
 """The log of any learner, as a timeline and as curves."""
 
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
 
 from streamlearn.store.state import State
 from streamlearn.wording import Facts, counted
@@ -17,7 +18,7 @@ _NOT_FAILURES = ("batch", "review", "withdrawn")
 
 class History:
     def __init__(self, state: State, version: int, last: bool) -> None:
-        self.version = version
+        self._state, self.version = state, version
         with state.journal() as journal:
             head = journal.head()
             events = list(takewhile(lambda event: event["version"] <= version, journal.events()))
@@ -25,12 +26,18 @@ class History:
             self.notices = [event for event in events if event["event"] == "notice"]
             self.status = head.status if last else {}
             self.count = head.sentences if last else max((e["n"] for e in self.changes), default=0)
-            self.arrivals = [n for n in journal.arrivals(head.items) if n <= self.count]
+        self.distinct = sum(1 for _ in self._arrivals(0))
+
+    def _arrivals(self, after: int) -> Iterator[int]:
+        """The n of each item when it first came. There may be too many to hold."""
+        with self._state.journal() as journal:
+            for _, run in journal.arrival_runs(0):
+                yield from run[bisect_right(run, after) : bisect_right(run, self.count)]
 
     def counts(self, noun: str) -> Facts:
         """For the tiles: what `status` says, or for an old version what it would have said."""
         withdrawn = sum(len(event.get("withdrawn", ())) for event in self.changes)
-        status = self.status or {"distinct": len(self.arrivals) - withdrawn, "withdrawn": withdrawn}
+        status = self.status or {"distinct": self.distinct - withdrawn, "withdrawn": withdrawn}
         return {
             noun: self.count,
             "distinct": status.get("distinct"),
@@ -83,22 +90,14 @@ class History:
         """Of the sentences that had never come before, the share that were no failure."""
         note = "New sentences that were already accepted when they came."
         failed = {event["n"] for event in self.changes if event["reason"] not in _NOT_FAILURES}
-        checked = _without_batches(self.arrivals, self.changes)
-        count = min(max(len(checked) // SMALLEST_BIN, 1), BINS) if checked else 0
-        bins = [
-            checked[len(checked) * i // count : len(checked) * (i + 1) // count]
-            for i in range(count)
-        ]
-        points = [
-            (ns[-1], round(100 - 100 * len(failed.intersection(ns)) / len(ns))) for ns in bins
-        ]
+        # `learn --batch` checks none.
+        start = max((event["n"] for event in self.changes if event["reason"] == "batch"), default=0)
+        total, checked, points = sum(1 for _ in self._arrivals(start)), self._arrivals(start), []
+        count = min(max(total // SMALLEST_BIN, 1), BINS) if total else 0
+        for index in range(count):
+            ns = list(islice(checked, total * (index + 1) // count - total * index // count))
+            points.append((ns[-1], round(100 - 100 * len(failed.intersection(ns)) / len(ns))))
         return self.chart("Foreseen", note, points, unit="%", sampled=True)
-
-
-def _without_batches(arrivals: Sequence[int], changes: Sequence[Facts]) -> Sequence[int]:
-    """Those after the last `learn --batch`, which checks none."""
-    start = max((event["n"] for event in changes if event["reason"] == "batch"), default=0)
-    return [n for n in arrivals if n > start]
 
 
 def tiles(**values: int | str | None) -> list[tuple[str, int | str]]:

@@ -33,10 +33,12 @@ class SentenceSide(Side):
             and explainer.only_grows
         ):
             return []
-        fed = explainer.fed
-        found = other.rejected((one for one in self.candidates(rules) if one not in fed), most)
+        found = other.rejected(own.unseen(self.candidates(rules)), most)
         missing = set(explainer.sentences()).difference(other.explainer.sentences())
-        found += other.rejected(filter(missing.__contains__, fed), most - len(found))
+        fed = {}
+        if missing and len(found) < most:
+            fed = {one: n for one, n in explainer.inputs() if one in missing}
+            found += other.rejected(iter(fed), most - len(found))
         return [
             {"sentence": own.text(one)} | ({"n": fed[one]} if one in fed else {}) for one in found
         ]

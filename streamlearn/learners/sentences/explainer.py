@@ -1,7 +1,7 @@
 """The reasons behind a sentence learner's verdicts. Each learner has a subclass."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, compress
 from typing import Generic, NamedTuple, Self, TypeVar
@@ -14,9 +14,8 @@ from streamlearn.learners.sentences import telling
 from streamlearn.learners.sentences.changes import Reason
 from streamlearn.learners.sentences.hypothesis import SentenceHypothesis
 from streamlearn.learners.sentences.kind import Folding
-from streamlearn.learners.sentences.places import Places, read
+from streamlearn.learners.sentences.places import read
 from streamlearn.learners.sentences.repairs import Fault, rejection
-from streamlearn.learners.sentences.versions import set_aside_by
 from streamlearn.wording import Facts
 
 EFFORT = 2000  # steps for a check that may be given up, times the square of the sentence's length
@@ -93,18 +92,12 @@ class Explainer(ABC, Generic[L]):
             kept = [*chain(*read(journal.arrival_runs, places.spans(0, size)))]
         return kept if self.numbers is None else [kept[number] for number in self.numbers]
 
-    @cached_property
-    def fed(self) -> dict[Phrase, int]:
-        """The n of each sentence ever fed: also of the pending, the later and the withdrawn.
-
-        Those set aside are left out, as there may be no end of them.
-        """
+    def inputs(self) -> Iterator[tuple[Phrase, int]]:
+        """Each sentence in the journal with its n, whatever has become of it."""
         with self.hypothesis.state.journal() as journal:
-            head = journal.head()
-            places = Places.without(spans=set_aside_by(journal, head.version))
-            spans = list(places.spans(0, head.items - head.status.get("set_aside", 0)))
-            sentences, arrivals = read(journal.items, spans), read(journal.arrival_runs, spans)
-            return dict(zip(chain(*sentences), chain(*arrivals), strict=True))
+            sentences = chain.from_iterable(run for _, run in journal.items())
+            arrivals = chain.from_iterable(run for _, run in journal.arrival_runs(0))
+            yield from zip(sentences, arrivals, strict=False)  # more may come meanwhile
 
     def sentences(self) -> Iterable[Phrase]:
         """Those that the hypothesis is made from."""

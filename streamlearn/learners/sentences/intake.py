@@ -10,7 +10,8 @@ share of the room, and the rest is kept for failures:
 
 Until one is set aside, all is exactly Algorithm 2. Afterwards the hypothesis is Algorithm 1's
 grammar of a part of the stream, which is sound, and it still accepts those that were set aside.
-Nothing in memory knows them, so one that comes again is taken as new.
+Nothing in memory knows them, so one that comes again is taken as new. A learner whose
+language could shrink is *settled* before the first fold that may leave one out.
 """
 
 from __future__ import annotations
@@ -46,6 +47,7 @@ class Intake:
         self.stored = places.end(learner.distinct)  # sentences in the journal
         self.waiting: dict[str, int] = {}  # each with its number in the journal
         self._waiting_bytes = 0
+        self.settled_at = 0  # how many were folded, if the learner was settled here
         self._share = int(room * ACCEPTED_SHARE)
         self._stages: list[Change] = []  # folds that are part of the next version
         self._offer = STAGE
@@ -145,6 +147,8 @@ class Intake:
 
     def _fold_waiting(self, room: int) -> None:
         learner, count, done = self.learner, self.learner.count, 0
+        if self.waiting and learner.settle():
+            self.settled_at = learner.folded
         texts, numbers = list(self.waiting), list(self.waiting.values())
         self.waiting, self._waiting_bytes, size = {}, 0, STAGE
         while stage := [tuple(text.split("\0")) for text in texts[done : done + size]]:

@@ -105,6 +105,11 @@ class SentenceLearner:
         with self._turn:
             return self._engine.fold()
 
+    def settle(self) -> bool:
+        """Have each later version accept all that this one does. False if that was so already."""
+        with self._turn:
+            return self._engine.settle()
+
     def accepts(self, sentence: Sequence[str]) -> bool:
         return self.check_many([sentence])[0] is None
 

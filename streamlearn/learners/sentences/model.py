@@ -22,7 +22,7 @@ from streamlearn.learners.sentences.intake import Intake
 from streamlearn.learners.sentences.kind import Folding, SentenceKind
 from streamlearn.learners.sentences.overgeneralisation import Overgeneralisation, history
 from streamlearn.learners.sentences.places import Places
-from streamlearn.learners.sentences.versions import SET_ASIDE, WITHDRAWN, Rebuilt, rebuild
+from streamlearn.learners.sentences.versions import SET_ASIDE, SETTLED, WITHDRAWN, Rebuilt, rebuild
 from streamlearn.store import checkpoint
 from streamlearn.store.events import NewVersion, Notice, Withdrawal
 from streamlearn.store.journal import Step
@@ -75,6 +75,7 @@ class SentenceModel(Model):
         )
         self._intake, self._noted = Intake(learner, places, self._room), learner.folded
         self._readings, self._told = Overgeneralisation([], kind), False
+        self._settling_noted = False
         if state:
             with state.journal() as journal:
                 self._intake.resume(journal, self.withdrawn)
@@ -155,7 +156,7 @@ class SentenceModel(Model):
             self._intake = Intake(learner, Places(), self._room)
             self._intake = withdrawal.relearn(learner, self._room, journal, found)
         self.withdrawn += found
-        self._noted, self.trouble = 0, None
+        self._noted, self._settling_noted, self.trouble = 0, False, None
         event = Refolded(
             version=learner.version,
             n=learner.count,
@@ -194,18 +195,22 @@ class SentenceModel(Model):
         return Step(lesson.fresh, arrivals, repeats, notes, events=self._events(lesson.changes))
 
     def _gaps(self, version: int) -> list[tuple[str, Any]]:
-        """A note of the sentences that the folds since the last such note have passed over."""
+        """Notes of what the folds since the last ones have passed over, and of a settling."""
         gaps = self._intake.places.gaps(self._noted, self.learner.folded)
         self._noted, gone = self.learner.folded, set(self.withdrawn if gaps else ())
         gaps = [gap for gap in gaps if not all(map(gone.__contains__, range(*gap)))]
-        return [(SET_ASIDE, (version, gaps))] if gaps else []
+        notes: list[tuple[str, Any]] = [(SET_ASIDE, (version, gaps))] if gaps else []
+        if self._intake.settled_at and not self._settling_noted:
+            notes.append((SETTLED, (version, self._intake.settled_at)))
+            self._settling_noted = True
+        return notes
 
     def _set_aside(self) -> int:
         kept = self.learner.distinct + len(self._intake.waiting)
         return self._intake.stored - len(self.withdrawn) - kept
 
     def _tell(self) -> Step:
-        if self._told or not self._set_aside():
+        if self._told or not (self._set_aside() or self._intake.settled_at):
             return Step()
         self._told, message = True, SETTING_ASIDE.format(full=self._full.reason)
         return Step(notes=[(TOLD, True)], events=[Notice(version=self.version, message=message)])

@@ -1,6 +1,7 @@
 """The parts of the report that are about a sentence learner."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from math import inf
 from random import Random
 from typing import Any
@@ -86,9 +87,8 @@ def _plainness(answer: Facts) -> tuple[int, int, int]:
 def _notice(event: Facts, explainer: Explainer[Any], past: History) -> Facts:
     """Each merge of a collapse with the two inputs behind it, and the version that it came in."""
     wanted = {text for merge in event.get("merges", ()) for text in merge["sentences"]}
-    places = {
-        text: n for one, n in explainer.fed.items() if (text := explainer.text(one)) in wanted
-    }
+    earlier = takewhile(lambda one: one[1] <= event["n"], explainer.inputs()) if wanted else ()
+    places = {text: n for one, n in earlier if (text := explainer.text(one)) in wanted}
 
     def with_inputs(merge: Facts) -> Facts:
         (one, other), space = merge["sentences"], explainer.separator
@@ -120,7 +120,7 @@ def _context(one: str, left: str, other: str, right: str, space: str) -> tuple[s
 def _examples(explainer: Explainer[Any], found: list[Class]) -> list[Phrase]:
     """Sentences that were never fed if there are any, and otherwise some that were."""
     learner = explainer.learner
-    made = [one for one in dict.fromkeys(_variations(explainer, found)) if one not in explainer.fed]
+    made = list(explainer.hypothesis.unseen(dict.fromkeys(_variations(explainer, found))))
     made.sort(key=lambda sentence: len(sentence) > LONGEST)
     made = made[: 4 * DRAWN]
     verdicts = zip(made, explainer.quick_verdicts(made), strict=True)

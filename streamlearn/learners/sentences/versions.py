@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # Topics of notes. A withdrawal learns again, and so decides anew what is set aside.
 WITHDRAWN = "withdrawn"  # (version, number in the journal)
 SET_ASIDE = "set aside"  # (version, spans of the journal)
+SETTLED = "settled"  # (version, how many were folded when the learner was settled)
 
 
 class Rebuilt(NamedTuple):
@@ -37,9 +38,12 @@ def withdrawn_by(journal: Journal, version: int) -> list[int]:
 
 
 def set_aside_by(journal: Journal, version: int) -> list[Span]:
+    return [span for spans in _in_force(journal, SET_ASIDE, version) for span in spans]
+
+
+def _in_force(journal: Journal, topic: str, version: int) -> list[Any]:
     last = max((when for _, (when, _) in journal.notes(WITHDRAWN) if when <= version), default=0)
-    notes = journal.notes(SET_ASIDE)
-    return [span for _, (when, spans) in notes if last <= when <= version for span in spans]
+    return [value for _, (when, value) in journal.notes(topic) if last <= when <= version]
 
 
 def rebuild(
@@ -59,6 +63,7 @@ def rebuild(
         places = Places(
             Places.without(withdrawn, set_aside_by(journal, wanted)).shifts(event["folded"])
         )
+        settled_at = max(_in_force(journal, SETTLED, wanted), default=0)
         learner = saved and _load(kind, state, saved, wanted, len(withdrawn))
         facts = saved.facts if saved and learner else None
         del saved  # so that its parts are unmapped as the learner lets go of them
@@ -69,15 +74,23 @@ def rebuild(
                 places = own if usable else places
             else:  # a later run may have set aside what it has as pending
                 usable = size <= event["folded"] and own.shifts(size) == places.shifts(size)
+                usable &= not learner.folded < settled_at < size
             if not usable:
                 learner = facts = None
         learner = learner or kind.new_learner()
-        if learner.folded < event["folded"]:
-            for run in read(journal.items, places.spans(learner.distinct, event["folded"])):
-                learner.add(run)
-            learner.fold()
+        if settled_at:
+            fold_up_to(settled_at, learner, journal, places)
+            learner.settle()
+        fold_up_to(event["folded"], learner, journal, places)
     learner.version, learner.count = wanted, event["n"]
     return Rebuilt(learner, withdrawn, places, facts)
+
+
+def fold_up_to(size: int, learner: Folding, journal: Journal, places: Places) -> None:
+    if learner.folded < size:
+        for run in read(journal.items, places.spans(learner.distinct, size)):
+            learner.add(run)
+        learner.fold()
 
 
 def _load(

@@ -14,8 +14,8 @@ from streamlearn.grammar.table import Phrase
 from streamlearn.learners.sentences.changes import Reason
 from streamlearn.learners.sentences.intake import Intake
 from streamlearn.learners.sentences.kind import Folding
-from streamlearn.learners.sentences.places import Places, read
-from streamlearn.learners.sentences.versions import SET_ASIDE, WITHDRAWN
+from streamlearn.learners.sentences.places import Places
+from streamlearn.learners.sentences.versions import SET_ASIDE, SETTLED, WITHDRAWN, fold_up_to
 from streamlearn.store.journal import Journal
 
 
@@ -40,10 +40,7 @@ def relearn(learner: Folding, room: int, journal: Journal, numbers: Collection[i
     withdrawn, shared = [number for _, number in history], _last_shared(journal, history)
     size = shared - sum(number < shared for number in withdrawn)
     places = Places(Places.without(withdrawn).shifts(size))
-    for run in read(journal.items, places.spans(0, size)):
-        learner.add(run)
-    if size:
-        learner.fold()
+    fold_up_to(size, learner, journal, places)
     intake = Intake(learner, places, room)
     intake.relearn(journal, withdrawn)
     learner.version, learner.count = head.version + 1, head.sentences
@@ -52,7 +49,8 @@ def relearn(learner: Folding, room: int, journal: Journal, numbers: Collection[i
 
 def _last_shared(journal: Journal, history: Sequence[tuple[int, ...]]) -> int:
     """How far the journal was folded at the last version that both runs make."""
-    inexact = next((version for _, (version, _) in journal.notes(SET_ASIDE)), inf)
+    notes = *journal.notes(SET_ASIDE), *journal.notes(SETTLED)
+    inexact = min((version for _, (version, _) in notes), default=inf)
     versions = [
         (event["version"], event["folded"], event["reason"])
         for event in journal.events()

@@ -131,6 +131,9 @@ class TemplateLearner:
         self.version += 1
         return self._published(Change(self.version, self.count, (), Reason.BATCH, (), 0, (), 0))
 
+    def settle(self) -> bool:
+        return self.inner.settle()
+
     def grammar(self, *, raw: bool = False) -> Grammar:
         from streamlearn.learners.templates.rules import with_templates
 

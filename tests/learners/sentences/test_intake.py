@@ -1,10 +1,13 @@
 """A stream that outgrows the memory limit: failures are still learned, and versions stay true."""
 
 import itertools
+import json
 import random
+import tracemalloc
 
 import pytest
 
+from streamlearn.analysis.report import gather
 from streamlearn.learners.registry import open_hypothesis
 from streamlearn.learners.sentences.places import Places
 from streamlearn.learners.substitution.learner import SubstitutionLearner
@@ -123,8 +126,79 @@ def test_reading_commands_cite_the_right_line_beyond_a_gap(state):
     with session(state, max_memory=8 * MB) as running:
         running.learn(stream)
     assert "#4002" in run("why", "--state", state, "stop", "halt").out
-    fed = open_hypothesis(State(state), None).explainer.fed
-    assert fed["halt", "now"] == 4002 and len(fed) < 2000
+
+
+def test_no_command_calls_a_sentence_unseen_that_was_set_aside(state):
+    stream = [*commands(7**5), ("stop",)]  # the whole language
+    with session(state, max_memory=8 * MB) as running:
+        running.learn(stream)
+        assert running.model.status()["set_aside"] > 10_000
+    assert not run("generate", "--state", state, "--unseen").out
+    gained = json.loads(run("diff", "--state", state, "--json", 1).out)["now_accepted"]
+    assert gained and all(" ".join(stream[one["n"] - 1]) == one["sentence"] for one in gained)
+    drawings = gather(open_hypothesis(State(state), None))["drawings"]
+    assert drawings and not any(one["substitutions"] for one in drawings)
+
+
+def test_reading_commands_do_not_hold_what_was_set_aside(state):
+    def peak():
+        hypothesis = open_hypothesis(State(state), None)
+        tracemalloc.start()
+        try:
+            assert list(hypothesis.unseen([("set",), stream[3999]])) == [("set",)]
+            gather(hypothesis)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    stream, peaks = commands(7**5), []
+    for part in stream[:4000], stream[4000:]:
+        with session(state, max_memory=8 * MB) as running:
+            for start in range(0, len(part), 500):
+                running.learn(part[start : start + 500])
+        peak()  # for its imports
+        peaks.append(peak())
+    assert peaks[1] < peaks[0] + 200_000
+
+
+def rambling(rng, count):
+    """Sentences with no tidy classes, so that the cautious learner keeps changing its mind."""
+    weights = [[rng.random() ** 6 for _ in range(30)] for _ in range(30)]
+    for _ in range(count):
+        words = [rng.randrange(30)]
+        for _ in range(rng.randint(2, 7)):
+            words += rng.choices(range(30), weights[words[-1]])
+        yield tuple(f"w{word}" for word in words)
+
+
+@pytest.mark.parametrize(
+    "seed, settings",
+    [
+        (0, {"caution": 3}),
+        (1, {"caution": 5}),
+        (2, {"caution": 1}),
+        (0, {"caution": 5, "open_classes": 20}),
+    ],
+)
+def test_a_cautious_version_accepts_all_that_was_set_aside(seed, settings, state):
+    rng, fed, verdicts = random.Random(seed), [], {}
+    probes = list(rambling(rng, 300))
+    for limit in 4000, 8, 8, 4000, 8:
+        with session(state, max_memory=limit * MB, **settings) as running:
+            if len(verdicts) == 4:
+                running.forget(gone := fed[-1])
+                fed = [one for one in fed if one != gone]
+            some = list(rambling(rng, 1000 if limit > 8 else 4000))
+            refused = {refusal.line for refusal in running.learn(some).refusals}
+            fed += [one for line, one in enumerate(some) if line not in refused]
+            assert not any(running.check(fed))
+            verdicts[running.model.version] = running.check(probes)
+            set_aside = running.model.status()["set_aside"]
+        if rng.random() < 0.5:
+            (state / "checkpoint").unlink()
+    assert set_aside > 100
+    for version, expected in verdicts.items():
+        assert open_learner(State(state), version).check_many(probes) == expected
 
 
 def test_only_failures_that_fill_the_room_are_refused_and_that_is_trouble(state):

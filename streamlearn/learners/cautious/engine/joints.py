@@ -10,6 +10,10 @@ The classes are made afresh at each *stage*, when the sample has grown by a quar
 mistakes do not last. A stage calls for a fold as a failure does: a hypothesis that is too wide
 would never fail. Stages depend on the size of the sample alone. Hence the hypothesis is a function
 of the sample, however it was cut into folds, and a long fold can skip to its last stage.
+
+Both a stage and a new count can take sentences out of the language. That must end before an
+accepted sentence is left out of the sample, so the hypothesis can be *settled*: from then on there
+are no stages, and a joint's grade can only rise, which it may when the joint is seen again.
 """
 
 import cython
@@ -37,12 +41,14 @@ class Joints:
     shapes: SentenceSet
     shape: Vector  # of the sentence in hand
     caution: cython.int
+    settled: Vector  # empty, or the grade of each joint
 
     def __init__(self, sample: SentenceSet, caution: int) -> None:
         self.sample, self.caution = sample, caution
         self.clusters = Clusters(sample)
         self.shapes = SentenceSet()
         self.shape = Vector(cython.sizeof(cython.int), 0)
+        self.settled = Vector(1, 0)
 
     @cython.cfunc
     @cython.nogil
@@ -54,7 +60,9 @@ class Joints:
     @cython.nogil
     @cython.exceptval(check=False)
     def stage(self) -> cython.int:
-        """The size that the sample had at its last stage."""
+        """The size that the sample had at its last stage; 0 once settled."""
+        if self.settled.count:
+            return 0
         stage: cython.longlong = 1
         while stage + stage // 4 < self.sample.size():
             stage += stage // 4 + 1
@@ -72,10 +80,30 @@ class Joints:
             shaped = 0
         while self.folded() < self.sample.size():
             self.clusters.extend(self.folded() + 1)
+            if self.settled.count:
+                self.raise_grades(self.folded())
         for sentence in range(shaped + 1, self.folded() + 1):
             self.classify(self.sample.tokens(sentence), self.sample.length(sentence))
             if not self.shapes.find(self.shape.ints(), self.shape.count):
                 self.shapes.add(self.shape.ints(), self.shape.count)
+
+    def settle(self) -> bool:
+        if self.settled.count or not self.folded():
+            return False
+        self.settled.resize(CLASSES * CLASSES)
+        for joint in range(self.settled.count):
+            self.settled.data[joint] = self.grade_by_counts(joint // CLASSES, joint % CLASSES)
+        return True
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1)
+    def raise_grades(self, sentence: cython.int) -> Done:
+        self.classify(self.sample.tokens(sentence), self.sample.length(sentence))
+        for index in range(1, self.shape.count):
+            first, second = self.shape.ints()[index - 1], self.shape.ints()[index]
+            grade = max(self.grade(first, second), self.grade_by_counts(first, second))
+            self.settled.data[first * CLASSES + second] = grade
 
     @cython.cfunc
     @cython.nogil
@@ -121,6 +149,14 @@ class Joints:
     @cython.nogil
     @cython.exceptval(check=False)
     def grade(self, first: cython.int, second: cython.int) -> cython.int:
+        if self.settled.count:
+            return self.settled.data[first * CLASSES + second]
+        return self.grade_by_counts(first, second)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def grade_by_counts(self, first: cython.int, second: cython.int) -> cython.int:
         totals, seen = self.clusters.totals.ints(), self.clusters.pair(first, second)[0]
         if first == END or second == START or (first == START and second == END):
             return BARRED
@@ -158,6 +194,7 @@ class Joints:
             "kinds": self.clusters.kinds,
             "totals": self.clusters.totals,
             "neighbours": self.clusters.pairs,
+            "settled": self.settled,
             **self.shapes.vectors("shapes"),
         }
 

@@ -69,6 +69,10 @@ class Engine(Batches):
     def vectors(self) -> dict[str, Vector]:
         return self.joints.vectors()
 
+    def settle(self) -> bool:
+        self.prepare_to_change()
+        return self.joints.settle()
+
     def word_classes(self) -> WordClasses:
         return WordClasses(self.joints, self.vocabulary.words)
 

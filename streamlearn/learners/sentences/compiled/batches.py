@@ -106,6 +106,10 @@ class Batches:
     def limit_work(self, steps: int) -> None:
         """For a learner whose checks can take long."""
 
+    def settle(self) -> bool:
+        """For a learner whose language can shrink."""
+        return False
+
     def sizes(self) -> tuple[int, int, int, int]:
         """Distinct sentences, those folded, bytes held and the cost of folding the rest."""
         now = self.progress()
