@@ -1,8 +1,8 @@
 """The journal: an SQLite file that is the only truth about a state.
 
 It holds each distinct item once, in order of first arrival, and the log of events. A repeat only
-moves a counter. A row holds a whole commit's worth of items
-or events, which keeps SQL out of the cost of a sentence. docs/state.md gives the format.
+moves a counter. A row holds a whole commit's worth of items or events, which keeps SQL out of the
+cost of a sentence. docs/state.md gives the format.
 
 There is one writer, who holds the state's lock. Every other connection is read-only.
 """
@@ -20,33 +20,15 @@ import msgpack
 import orjson
 
 from streamlearn.errors import StreamlearnError
+from streamlearn.store import schema
 from streamlearn.store.events import Event, decode, encode, with_quotes
 from streamlearn.wording import Facts
 
 FORMAT = 2
-APPLICATION = int.from_bytes(b"SLRN")
 STREAMS_KEPT = 10_000
 ERASED = "erased"  # the topic of one entry
 FOLLOWED = "followed files"  # the topic of entries with a `line` and `places`, by absolute path
 
-_FORMAT_1 = f"""
-PRAGMA application_id = {APPLICATION};
-CREATE TABLE about (id TEXT NOT NULL, settings TEXT NOT NULL);
-CREATE TABLE head (version INTEGER, count INTEGER, items INTEGER, status TEXT);
-CREATE TABLE items (stop INTEGER PRIMARY KEY, arrivals BLOB NOT NULL, items BLOB NOT NULL);
-CREATE TABLE events (id INTEGER PRIMARY KEY, version INTEGER NOT NULL, lines BLOB NOT NULL);
-CREATE INDEX events_by_version ON events (version);
-CREATE TABLE notes (id INTEGER PRIMARY KEY, topic TEXT NOT NULL, value BLOB NOT NULL);
-CREATE TABLE streams (id INTEGER PRIMARY KEY, name TEXT UNIQUE NOT NULL, position INTEGER);
-INSERT INTO head VALUES (0, 0, 0, '{{}}');
-"""
-_FORMAT_2 = """
-CREATE TABLE repeats (item INTEGER PRIMARY KEY, count INTEGER NOT NULL);
-CREATE TABLE entries (topic TEXT, key, value BLOB NOT NULL, PRIMARY KEY (topic, key));
-CREATE TABLE runs (id INTEGER PRIMARY KEY, name TEXT UNIQUE NOT NULL, commits INTEGER NOT NULL);
-ALTER TABLE streams ADD COLUMN checksums BLOB NOT NULL DEFAULT x'90';
-PRAGMA user_version = 2;
-"""
 # One statement for all: with one for each, the GIL would change hands at every row.
 _COUNT_REPEATS = """
 INSERT INTO repeats SELECT CAST(key AS INTEGER), value FROM json_each(?) WHERE true
@@ -185,7 +167,7 @@ class Journal:
         """Fill the empty file `path`."""
         with closing(_connect(path, "mode=rw")) as db:
             db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
-            db.executescript(_FORMAT_1 + _FORMAT_2)
+            db.executescript(schema.FORMAT_1 + schema.FORMAT_2)
             about = name or os.urandom(8).hex(), orjson.dumps(settings).decode()
             db.execute("INSERT INTO about VALUES (?, ?)", about)
             db.execute("PRAGMA journal_mode = WAL")
@@ -231,7 +213,9 @@ class Journal:
         """The state's random name, and the settings that it remembers."""
         [(name, settings)] = self._select("SELECT id, settings FROM about")
         remembered = orjson.loads(settings)
-        return name, remembered if "learner" in remembered else _of_format_1(remembered)
+        return name, remembered if "learner" in remembered else schema.settings_of_format_1(
+            remembered
+        )
 
     def head(self) -> Head:
         [(version, count, items, status)] = self._select("SELECT * FROM head")
@@ -327,7 +311,7 @@ class Journal:
         """Change the format and any remembered settings, and store a step, in one transaction."""
         head, settings = step.head or self.head(), self.about()[1] | changed
         with self._explained("upgrade"), self._db as db:
-            db.executescript("BEGIN IMMEDIATE;" + _FORMAT_2)
+            db.executescript("BEGIN IMMEDIATE;" + schema.FORMAT_2)
             db.execute("UPDATE about SET settings = ?", [orjson.dumps(settings).decode()])
             self._write(step, head, Page.of(list(step.events), head.version))
             stamp = self._next_stamp()
@@ -398,7 +382,7 @@ class Journal:
         return db
 
     def _check_format(self, db: sqlite3.Connection) -> None:
-        if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION:
+        if db.execute("PRAGMA application_id").fetchone()[0] != schema.APPLICATION:
             raise JournalError(f"{self.path} is not a streamlearn journal")
         self.format = db.execute("PRAGMA user_version").fetchone()[0]
         if self.format > FORMAT:
@@ -416,15 +400,6 @@ class Journal:
             if cause == "disk I/O error":  # SQLite has a word for a full disk only in some places
                 cause += " (the disk may be full, or a quota reached)"
             raise JournalError(f"cannot {verb} {self.path}: {cause}") from error
-
-
-def _of_format_1(settings: Facts) -> Facts:
-    """The remembered settings with the learner's name, which that format did not store."""
-    chosen = {"trees": "table", "open_classes": "templates", "caution": "cautious"}
-    name = next((name for key, name in chosen.items() if settings.get(key)), "substitution")
-    if name == "templates" and settings.get("tokens") == "log":
-        return {"learner": "logs", **settings, "caution": 0}
-    return {"learner": name, **settings}
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
