@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from os.path import dirname
 
 from streamlearn import diagnostics
+from streamlearn.cli.options import Given
 from streamlearn.errors import StreamlearnError
 from streamlearn.text.files import STDIN, can_follow, check_paths, source_name
 
 
-def followed_paths(files: Sequence[str]) -> list[str]:
+def followed_paths(files: Sequence[str], given: Given) -> list[str]:
     """The files of --follow, each once. One that is missing may be yet to be written."""
+    if given.get("whole_files"):
+        raise StreamlearnError("--whole-files needs each file to end, and with --follow none does")
     if not any(map(can_follow, files)):
         check_paths(files)
         raise StreamlearnError("--follow needs the name of a file; a pipe is read without it")

@@ -64,7 +64,7 @@ def learn(
     """
     if follow and batch:
         raise StreamlearnError("--batch needs the input to end, and with --follow it never does")
-    paths = followed_paths(files) if follow else input_paths(files)
+    paths = followed_paths(files, given) if follow else input_paths(files)
     oracle = None
     if (oracle_exec, oracle_run) != (None, None):
         from streamlearn.cli.teaching import ProgramOracle

@@ -43,7 +43,7 @@ def serve(given: Given, follow: bool, as_json: bool, files: tuple[str, ...]) -> 
       streamlearn serve --state my-logs --preset logs --follow app.log
     """
     if follow:
-        paths = followed_paths(files)
+        paths = followed_paths(files, given)
     else:
         paths = check_paths(files) if files or _may_read_stdin() else []
     for address in (*given.get("listen", ()), *given.get("listen_text", ())):

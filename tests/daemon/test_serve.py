@@ -186,6 +186,7 @@ def test_follow_waits_for_a_missing_file_and_refuses_what_can_never_be_one(serve
         ((), "needs the name of a file"),
         ((tmp_path / "no" / "app.log",), "no such file"),
         (("--batch", tmp_path / "app.log"), "needs the input to end"),
+        (("--whole-files", tmp_path / "app.log"), "needs each file to end"),
     ]:
         assert cause in run("learn", "--follow", *arguments, code=2).err
     daemon = serve("--follow", log := tmp_path / "app.log", f"{tmp_path}/./app.log")
