@@ -1,6 +1,7 @@
 """When the weighted learner is the wrong tool, and what to say then."""
 
 from streamlearn.learners.weighted.estimate import Estimate
+from streamlearn.learners.weighted.slips import LOOSE
 
 FREE = 20  # percent of lines with a rule of their own, in a sample of at least
 SOME = 100  # lines
@@ -34,5 +35,11 @@ def warning(estimate: Estimate) -> list[str]:
             "--weighted cannot tell the slips in this input from its rare sentences",
             found,
             "it may accept wrong ones too; `streamlearn tune FILE` compares it with --caution",
+        ]
+    if estimate.lines >= NOTICE and estimate.looseness >= LOOSE:
+        return [
+            f"the grammar accepts {estimate.looseness}% of near misses, which have two neighbours"
+            " swapped or a word inserted",
+            "some languages do; if yours does not, the input has too many bad lines or too few good",
         ]
     return []

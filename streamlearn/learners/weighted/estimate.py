@@ -21,6 +21,7 @@ class Estimate(NamedTuple):
     lines: int = 0  # the weight of the sentences that the rules account for
     lone: int = 0  # how many of those need a rule that is used only once
     beaten: bool = False  # whether the rules cost more than a bigram of word classes does
+    looseness: int = 0  # the percent of near misses that they accept
 
 
 def without_unit_cycles(rules: Sequence[Rule]) -> list[Rule]:

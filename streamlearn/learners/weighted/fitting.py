@@ -18,7 +18,7 @@ from streamlearn.learners.weighted.engine.native import Corpus, Engine, Parser, 
 from streamlearn.learners.weighted.estimate import MANY_RULES, Estimate, without_unit_cycles
 from streamlearn.learners.weighted.sample import AS_COUNTS, TINY, Classes, Sample, Shaped
 from streamlearn.learners.weighted.search import QUICK, Search, Shapes
-from streamlearn.learners.weighted.slips import Slips, find_slips, lone_lines, rarity
+from streamlearn.learners.weighted.slips import Slips, find_slips, lone_lines, looseness, rarity
 
 FIRST_STAGE, GROWTH = 50, 3  # lines
 # Steps of improving in one stage. The last stage has more while some rules are used only once.
@@ -158,10 +158,9 @@ class Fitter:
 
     def _estimate(self, fit: Fit) -> Estimate:
         """With the counts that the probabilities are to have."""
-        engine, lone, beaten = self.engine, self._lone(fit), False
-        if lone:
-            kept = dict(self._search(fit.shaped.shapes, fit.aside).lines)
-            beaten = classes.cost_by_bigram(engine, kept) < engine.cost(fit.rules)
+        engine, lone = self.engine, self._lone(fit)
+        lines = self._search(fit.shaped.shapes, fit.aside).lines
+        beaten = lone > 0 and classes.cost_by_bigram(engine, dict(lines)) < engine.cost(fit.rules)
         sample = self.sample.reweighed(AS_COUNTS)
         if sample is not self.sample:
             shaped = Shaped(sample, fit.shaped.classes)
@@ -179,6 +178,7 @@ class Fitter:
             lines=sample.total - _weight(fit.shaped.shapes, fit.aside),
             lone=lone,
             beaten=beaten,
+            looseness=looseness(engine, fit.rules, lines),
         )
 
 

@@ -9,12 +9,17 @@ and so are cheap, while their lines are far from any other.
 from collections import Counter
 from collections.abc import Iterator
 
+from streamlearn.analysis.near_misses import near_misses
 from streamlearn.learners.weighted.engine.native import Engine, Parser, Parses, Rules
 from streamlearn.learners.weighted.search import Lines, Shapes
 
 ONE_IN = 50  # lines is priced as a slip, until the sample shows that slips are rarer
 JUNK = 20  # one slip in so many is priced as junk
 RARE = 200  # a rule may go if at most one line in this many uses it, or two lines
+# The same two for a grammar that accepts many near misses. Slips so common that they have been
+# given rules of their own may be the cause.
+ONE_IN_IF_LOOSE, RARE_IF_LOOSE = 10, 5
+PROBES, LOOSE = 100, 25  # near misses, and the percent of them that a loose grammar accepts
 # Where more lines than this, in percent, need a rule of their own, rare rules are the norm and
 # nothing is set aside. That is so of any small sample, but of few large ones.
 NORM_IF_SMALL, NORM_IF_LARGE, LARGE = 5, 15, 1000
@@ -55,7 +60,7 @@ class Slips:
 
 def rarity(slips: int, total: int) -> int:
     """One line in how many is a slip. They count twice, as some will have passed for sentences."""
-    return max(ONE_IN, total // (2 * slips))
+    return max(ONE_IN_IF_LOOSE, total // (2 * slips))
 
 
 def lone_lines(parses: Parses) -> int:
@@ -67,14 +72,23 @@ def lone_lines(parses: Parses) -> int:
     return sum(not lone.isdisjoint(rules) for rules in parses.derivations()) if lone else 0
 
 
+def looseness(engine: Engine, rules: Rules, lines: Lines) -> int:
+    """The percent of near misses that a grammar accepts."""
+    parser, seen = Parser(engine, rules), dict(lines)
+    shapes = [shape for shape, _ in lines[:: 1 + len(lines) // PROBES]]
+    misses = list(near_misses(shapes, PROBES, 0, lambda miss: bytes(miss) in seen))
+    return 100 * sum(parser.cost(bytes(miss)) is not None for miss in misses) // PROBES
+
+
 def find_slips(engine: Engine, parses: Parses, lines: Lines, earlier: int) -> set[bytes]:
     """The shapes to set aside, given the weight of those that were set aside before."""
     total = sum(weight for _, weight in lines)
     most = total * (NORM_IF_SMALL if total < LARGE else NORM_IF_LARGE) // 100
-    users = _users_of_rare_rules(parses, lines, max(2, total // RARE))
+    loose = total >= LARGE and looseness(engine, parses.rules, lines) >= LOOSE
+    one_in, rare = (ONE_IN_IF_LOOSE, RARE_IF_LOOSE) if loose else (ONE_IN, RARE)
+    users = _users_of_rare_rules(parses, lines, max(2, total // rare))
     if not users or lone_lines(parses) > most:
         return set()
-    one_in = ONE_IN
     while True:
         aside = _give_up(engine, Slips(engine, parses.rules, dict(lines), one_in), users, total)
         found = earlier + sum(aside.values())
