@@ -18,13 +18,21 @@ from streamlearn.learners.weighted.engine.native import Corpus, Engine, Parser, 
 from streamlearn.learners.weighted.estimate import MANY_RULES, Estimate, without_unit_cycles
 from streamlearn.learners.weighted.sample import AS_COUNTS, TINY, Classes, Sample, Shaped
 from streamlearn.learners.weighted.search import QUICK, Search, Shapes
-from streamlearn.learners.weighted.slips import Slips, find_slips, lone_lines, looseness, rarity
+from streamlearn.learners.weighted.slips import (
+    Slips,
+    find_slips,
+    lone_lines,
+    looseness,
+    passing_misses,
+    rarity,
+)
 
 FIRST_STAGE, GROWTH = 50, 3  # lines
-# Steps of improving in one stage. The last stage has more while some rules are used only once.
-BUDGET, LIGHT_BUDGET, LAST_BUDGET = 3_000_000, 300_000, 9_000_000
+BUDGET, LIGHT_BUDGET = 3_000_000, 300_000  # steps of improving in one stage
+LAST_STAGES = 6  # at most, on the whole sample
 # Steps of settling once. Only text with no small grammar needs them all, and its reviews get fewer.
 LIMIT, LOW_LIMIT = 25_000_000, 4_000_000
+MOST_HEARINGS = 6  # searches for slips in one stage
 FLAT = 400  # the most shapes for which a start from flat rules is worth a try
 SUSPECT = 20  # a word is, if one of this many of its uses is in a slip
 SEED = 1
@@ -48,8 +56,8 @@ class Fitter:
         first = fit = self._grow(classes.by_neighbours(self.sample.sentences))
         if fit.rules.size <= MANY_RULES:
             fit = self._split(self._recluster(fit, steady=False) if fit.aside else fit)
-            if budget := LAST_BUDGET if self._lone(fit) else BUDGET * (fit is not first):
-                fit = _cheaper(fit, self._fit(fit.shaped, fit.rules, budget))
+            if fit is not first or fit.aside or self._lone(fit):
+                fit = self._polish(fit, LAST_STAGES)
         return self._estimate(fit)
 
     def review(self, last: Estimate, deep: bool) -> Estimate:
@@ -61,8 +69,7 @@ class Fitter:
         fit = self._fit(Shaped(self.sample, known), Rules(last.rules), LIGHT_BUDGET)
         fit = self._recluster(fit, steady=True) if deep else self._move_suspects(fit)
         if deep and fit.rules.size <= MANY_RULES:
-            fit = self._split(fit)
-            fit = _cheaper(fit, self._fit(fit.shaped, fit.rules, BUDGET))
+            fit = self._polish(self._split(fit), 1)
         return self._estimate(fit)
 
     def _grow(self, partition: Classes) -> Fit:
@@ -73,6 +80,14 @@ class Fitter:
             rules, _ = self._stage(_thinned(shaped.shapes, divisor), rules, BUDGET)
             divisor //= GROWTH
         return self._fit(shaped, rules, BUDGET)
+
+    def _polish(self, fit: Fit, stages: int) -> Fit:
+        """More stages while they gain. Each gives the lines that were set aside another hearing."""
+        for _ in range(stages):
+            last, fit = fit, _cheaper(fit, self._fit(fit.shaped, fit.rules, BUDGET))
+            if fit is last or not (fit.aside or self._lone(fit)):
+                break
+        return fit
 
     def _recluster(self, fit: Fit, steady: bool) -> Fit:
         """Try classes found afresh, in which the slips have no say."""
@@ -133,7 +148,7 @@ class Fitter:
             rules = min(rules, search.settle(search.flat()), key=engine.cost)
         aside: set[bytes] = set()
         # Slips would mislead the improving, and a better grammar shows more of them.
-        for attempt in range(4):
+        for attempt in range(MOST_HEARINGS):
             slips = find_slips(engine, search.parses(rules), search.lines, _weight(shapes, aside))
             if slips:
                 aside |= slips
@@ -178,7 +193,7 @@ class Fitter:
             lines=sample.total - _weight(fit.shaped.shapes, fit.aside),
             lone=lone,
             beaten=beaten,
-            looseness=looseness(engine, fit.rules, lines),
+            looseness=looseness(passing_misses(engine, fit.rules, lines)),
         )
 
 

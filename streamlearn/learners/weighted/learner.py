@@ -18,7 +18,7 @@ from streamlearn.grammar.parser import MOST_STEPS
 from streamlearn.grammar.table import Phrase
 from streamlearn.learners.weighted.estimate import MANY_RULES, Estimate
 from streamlearn.learners.weighted.language import Language, Reason
-from streamlearn.learners.weighted.sample import LONGEST, TINY, Sample
+from streamlearn.learners.weighted.sample import LONGEST, TINY, Sample, foreign
 
 FEWEST_REPEATS = 32  # that bring on a review with no new sentence
 DEEP = 240  # percent of its size at the last deep review that the sample has at the next
@@ -114,10 +114,14 @@ class WeightedCore:
     def _review(self, afresh: bool) -> None:
         from streamlearn.learners.weighted.fitting import Fitter
 
-        marks, last, sample = self.marks, self.language.estimate, Sample(self.counts)
-        count, distinct = self.count, len(self.counts)
+        left_out = [sentence for sentence in self.counts if len(sentence) > LONGEST]
+        left_out = sorted({*left_out, *foreign(self.counts)})
+        evidence = self.counts.copy()
+        for sentence in left_out:
+            del evidence[sentence]
+        marks, last, sample = self.marks, self.language.estimate, Sample(evidence)
+        distinct = len(self.counts)
         deep = afresh or 100 * distinct >= DEEP * marks.deep_distinct
-        # More repeats say little that is new once their weights have reached the limit.
         deep |= 100 * sample.total >= DEEP * marks.deep_weight
         if not sample.sentences:
             estimate = Estimate()
@@ -125,8 +129,9 @@ class WeightedCore:
             estimate = Fitter(sample).afresh()
         else:
             estimate = Fitter(sample).review(last, deep)
-        marks = Marks(count, distinct, *((sample.total, distinct) if deep else marks[2:]))
+        marks = Marks(self.count, distinct, *((sample.total, distinct) if deep else marks[2:]))
         self.resume(estimate, (), marks)
-        long = [sentence for sentence in self.counts if len(sentence) > LONGEST]
-        if long := [one for one in sorted(long) if isinstance(self.language.check(one), Reason)]:
-            self.resume(estimate._replace(long=long), (), marks)
+        if refused := [one for one in left_out if isinstance(self.language.check(one), Reason)]:
+            slips = [(one, self.counts[one]) for one in refused if len(one) <= LONGEST]
+            long = [one for one in refused if len(one) > LONGEST]
+            self.resume(estimate._replace(slips=[*estimate.slips, *slips], long=long), (), marks)

@@ -10,6 +10,8 @@ from streamlearn.grammar.table import Phrase
 
 LONGEST = 100  # tokens. A longer sentence is no evidence: parsing it again and again is too dear.
 TINY = 24  # lines are too few for neighbours to show any word classes
+RARE = 2  # uses, of a word or a sentence
+FOREIGN, FOREIGN_FROM = 3, 100  # the most that are foreign, in percent of at least so many
 JUMP = 4  # A count may be so many times the next lower one,
 EACH = 4  # and the weights together may always be so many for each distinct sentence.
 
@@ -43,9 +45,21 @@ class Damping(NamedTuple):
 AS_EVIDENCE, AS_COUNTS = Damping(32, 2000), Damping(1000, 200_000)
 
 
+def foreign(counts: Mapping[Phrase, int]) -> list[Phrase]:
+    """The rare sentences of several words and none in common use, if there are only a few.
+
+    They would make a little language of their own, and so never look like slips of this one.
+    """
+    if len(counts) < FOREIGN_FROM:
+        return []
+    common = {word for word, n in Counter(chain.from_iterable(counts)).items() if n > RARE}
+    found = [one for one in filter(common.isdisjoint, counts) if one[1:] and counts[one] <= RARE]
+    return found if 100 * len(found) <= FOREIGN * len(counts) else []
+
+
 class Sample:
     def __init__(self, counts: Mapping[Phrase, int], damping: Damping = AS_EVIDENCE) -> None:
-        self.sentences = sorted([sentence for sentence in counts if len(sentence) <= LONGEST])
+        self.sentences = sorted(counts)
         self.counts = list(map(counts.__getitem__, self.sentences))
         self.weights = damping.weights(self.counts)
         self.total = sum(self.weights)

@@ -1,25 +1,32 @@
-"""Which lines are cheaper to write down as slips than with rules of their own.
+"""Which lines are better written down as slips than with rules of their own.
 
 A slip is a sentence of the grammar with one word added, dropped or replaced, or with two neighbours
-swapped. Or else it is junk: words in no order. A rare rule goes if its lines cost less that way.
-Rarity alone would not do, as every language has rare rules. But those are made of whole phrases,
-and so are cheap, while their lines are far from any other.
+swapped; two sentences run together; or else junk, words in no order. A rare rule goes if its lines
+cost less as slips. Rarity alone would not do, as every language has rare rules. But those are made
+of whole phrases, and so are cheap, while their lines are far from any other.
+
+No list of slips is complete. So a rare rule also goes if it lets in many more near misses than it
+accounts for lines, whatever has caused those. And where slips are many, so does a rule used once.
 """
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from itertools import accumulate
 
 from streamlearn.analysis.near_misses import near_misses
 from streamlearn.learners.weighted.engine.native import Engine, Parser, Parses, Rules
 from streamlearn.learners.weighted.search import Lines, Shapes
 
 ONE_IN = 50  # lines is priced as a slip, until the sample shows that slips are rarer
-JUNK = 20  # one slip in so many is priced as junk
+JUNK = 20  # one slip in so many is priced as junk, and as many as two sentences
 RARE = 200  # a rule may go if at most one line in this many uses it, or two lines
 # The same two for a grammar that accepts many near misses. Slips so common that they have been
 # given rules of their own may be the cause.
 ONE_IN_IF_LOOSE, RARE_IF_LOOSE = 10, 5
-PROBES, LOOSE = 100, 25  # near misses, and the percent of them that a loose grammar accepts
+PROBES, LOOSE = 600, 25  # near misses, and the percent of them that a loose grammar accepts
+HARM = 2  # a rule's share of near misses may be so many times its share of lines
+OUTNUMBERED = 3  # by so many slips for each, the lines with a rule of their own are slips too
 # Where more lines than this, in percent, need a rule of their own, rare rules are the norm and
 # nothing is set aside. That is so of any small sample, but of few large ones.
 NORM_IF_SMALL, NORM_IF_LARGE, LARGE = 5, 15, 1000
@@ -44,6 +51,10 @@ class Slips:
             for meant, word in self._mendings(shape)
             if (cost := self.parser.cost(meant)) is not None
         ]
+        for at in range(1, len(shape)):
+            first = self.parser.cost(shape[:at])
+            if first is not None and (second := self.parser.cost(shape[at:])) is not None:
+                costs.append(self._log(JUNK) + first + second)
         return self._price + min([junk, *costs])
 
     def _mendings(self, shape: bytes) -> Iterator[tuple[bytes, int]]:
@@ -72,37 +83,57 @@ def lone_lines(parses: Parses) -> int:
     return sum(not lone.isdisjoint(rules) for rules in parses.derivations()) if lone else 0
 
 
-def looseness(engine: Engine, rules: Rules, lines: Lines) -> int:
-    """The percent of near misses that a grammar accepts."""
+def passing_misses(engine: Engine, rules: Rules, lines: Lines) -> list[list[int]]:
+    """The derivations of those of PROBES near misses that a grammar accepts."""
     parser, seen = Parser(engine, rules), dict(lines)
-    shapes = [shape for shape, _ in lines[:: 1 + len(lines) // PROBES]]
-    misses = list(near_misses(shapes, PROBES, 0, lambda miss: bytes(miss) in seen))
-    return 100 * sum(parser.cost(bytes(miss)) is not None for miss in misses) // PROBES
+    ends = list(accumulate(seen.values()))
+    shapes = [lines[bisect_right(ends, ends[-1] * n // PROBES)][0] for n in range(PROBES)]
+    misses = near_misses(shapes, PROBES, 0, lambda miss: bytes(miss) in seen)
+    return list(filter(None, map(parser.derivation, sorted(map(bytes, misses)))))
+
+
+def looseness(passing: list[list[int]]) -> int:
+    return 100 * len(passing) // PROBES
 
 
 def find_slips(engine: Engine, parses: Parses, lines: Lines, earlier: int) -> set[bytes]:
-    """The shapes to set aside, given the weight of those that were set aside before."""
-    total = sum(weight for _, weight in lines)
+    """More shapes to set aside, given the weight of those that were set aside before."""
+    total, lone = sum(weight for _, weight in lines), lone_lines(parses)
     most = total * (NORM_IF_SMALL if total < LARGE else NORM_IF_LARGE) // 100
-    loose = total >= LARGE and looseness(engine, parses.rules, lines) >= LOOSE
-    one_in, rare = (ONE_IN_IF_LOOSE, RARE_IF_LOOSE) if loose else (ONE_IN, RARE)
-    users = _users_of_rare_rules(parses, lines, max(2, total // rare))
-    if not users or lone_lines(parses) > most:
+    if lone > most:
         return set()
-    while True:
+    counts = {rule: count for rule, (_, _, count) in parses.rules.listed().items()}
+    passing = passing_misses(engine, parses.rules, lines) if total >= LARGE // 2 else []
+    loose = total >= LARGE and looseness(passing) >= LOOSE
+    one_in, rare = (ONE_IN_IF_LOOSE, RARE_IF_LOOSE) if loose else (ONE_IN, RARE)
+    rarest = sorted(counts, key=counts.__getitem__)
+    users = _users(parses, lines, [one for one in rarest if counts[one] <= max(2, total // rare)])
+    aside: dict[bytes, int] = {}
+    while users:
         aside = _give_up(engine, Slips(engine, parses.rules, dict(lines), one_in), users, total)
         found = earlier + sum(aside.values())
-        if not aside or found > most:
-            return set()
-        if 2 * rarity(found, total) < 3 * one_in:
-            return set(aside)
+        if not aside or 2 * rarity(found, total) < 3 * one_in:
+            break
         one_in = rarity(found, total)
+    # Only now, or a good rule would be blamed for the near misses that it shares with a slip's.
+    if not aside:
+        suspects = _harmful(passing, counts, total)
+        suspects += [rule for rule in users if counts[rule] == 1 and earlier >= OUTNUMBERED * lone]
+        aside = dict(line for rule in suspects for line in users[rule])
+    return set(aside) if earlier + sum(aside.values()) <= most else set()
 
 
-def _users_of_rare_rules(parses: Parses, lines: Lines, most: int) -> dict[int, Lines]:
-    """The rarest rule first."""
-    counts = sorted((count, rule) for rule, (_, _, count) in parses.rules.listed().items())
-    users: dict[int, Lines] = {rule: [] for count, rule in counts if count <= most}
+def _harmful(passing: list[list[int]], counts: dict[int, int], total: int) -> list[int]:
+    blamed = Counter(min(derivation, key=counts.__getitem__) for derivation in passing)
+    return [
+        rule
+        for rule, misses in blamed.items()
+        if counts[rule] * RARE <= total and (misses - 1) * total > HARM * PROBES * counts[rule]
+    ]
+
+
+def _users(parses: Parses, lines: Lines, rules: list[int]) -> dict[int, Lines]:
+    users: dict[int, Lines] = {rule: [] for rule in rules}
     for line, derivation in zip(lines, parses.derivations() if users else (), strict=False):
         for rule in users.keys() & derivation:
             users[rule].append(line)

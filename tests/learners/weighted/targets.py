@@ -164,8 +164,50 @@ def _foreign(line, rng, words, others):
     return [f"x{rng.randrange(1000)}" for _ in range(rng.randint(1, 8))]
 
 
+def _reverse(line, rng, words, others):
+    return line[::-1]
+
+
+def _gap(line, rng, words, others):
+    at = rng.randrange(len(line))
+    return line[:at] + line[at + rng.randint(2, 4) :]
+
+
+def _twice(line, rng, words, others):
+    return rng.choice(SLIPS)(
+        rng.choice(SLIPS)(line, rng, words, others) or words[:1], rng, words, others
+    )
+
+
+def _prompt(line, rng, words, others):
+    return [rng.choice(("$", ">", "#")), *line]
+
+
+def _interleave(line, rng, words, others):
+    at = rng.randint(1, len(line))
+    return [*line[:at], *rng.choice(others), *line[at:]]
+
+
+def _misspell(line, rng, words, others):
+    line[rng.randrange(len(line))] += rng.choice("qwxyz")
+    return line
+
+
+def _exchange(line, rng, words, others):
+    one, other = rng.randrange(len(line)), rng.randrange(len(line))
+    line[one], line[other] = line[other], line[one]
+    return line
+
+
+def _rotate(line, rng, words, others):
+    at = rng.randrange(len(line))
+    return line[at:] + line[:at]
+
+
 SLIPS = (_swap, _insert, _delete, _replace)  # what the learner knows as slips
-UNFORESEEN = (_cut, _join, _shuffle, _move, _stutter, _foreign)  # kept out of its development
+BREAKS = (_cut, _join, _shuffle, _move, _stutter, _foreign)  # it has no model of these
+# Nor of these, and they have had no part in its development.
+UNFORESEEN = (_reverse, _gap, _twice, _prompt, _interleave, _misspell, _exchange, _rotate)
 
 
 def corrupted(sentences, kinds, seed, percent=1):
