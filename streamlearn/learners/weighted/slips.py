@@ -6,7 +6,8 @@ cost less as slips. Rarity alone would not do, as every language has rare rules.
 of whole phrases, and so are cheap, while their lines are far from any other.
 
 No list of slips is complete. So a rare rule also goes if it lets in many more near misses than it
-accounts for lines, whatever has caused those. And where slips are many, so does a rule used once.
+accounts for lines, whatever has caused those. And where slips are many, so does a rule used no more often
+than slips repeat by chance.
 """
 
 from bisect import bisect_right
@@ -19,7 +20,7 @@ from streamlearn.learners.weighted.engine.native import Engine, Parser, Parses, 
 from streamlearn.learners.weighted.search import Lines, Shapes
 
 ONE_IN = 50  # lines is priced as a slip, until the sample shows that slips are rarer
-JUNK = 20  # one slip in so many is priced as junk, and as many as two sentences
+JUNK, JOINED = 20, 6  # one slip in so many is priced as junk, and as two sentences
 RARE = 200  # a rule may go if at most one line in this many uses it, or two lines
 # The same two for a grammar that accepts many near misses. Slips so common that they have been
 # given rules of their own may be the cause.
@@ -27,6 +28,7 @@ ONE_IN_IF_LOOSE, RARE_IF_LOOSE = 10, 5
 PROBES, LOOSE = 600, 25  # near misses, and the percent of them that a loose grammar accepts
 HARM = 2  # a rule's share of near misses may be so many times its share of lines
 OUTNUMBERED = 3  # by so many slips for each, the lines with a rule of their own are slips too
+ALIKE = 40  # one slip in so many may well be like another
 # Where more lines than this, in percent, need a rule of their own, rare rules are the norm and
 # nothing is set aside. That is so of any small sample, but of few large ones.
 NORM_IF_SMALL, NORM_IF_LARGE, LARGE = 5, 15, 1000
@@ -54,7 +56,7 @@ class Slips:
         for at in range(1, len(shape)):
             first = self.parser.cost(shape[:at])
             if first is not None and (second := self.parser.cost(shape[at:])) is not None:
-                costs.append(self._log(JUNK) + first + second)
+                costs.append(self._log(JOINED) + first + second)
         return self._price + min([junk, *costs])
 
     def _mendings(self, shape: bytes) -> Iterator[tuple[bytes, int]]:
@@ -118,18 +120,22 @@ def find_slips(engine: Engine, parses: Parses, lines: Lines, earlier: int) -> se
     # Only now, or a good rule would be blamed for the near misses that it shares with a slip's.
     if not aside:
         suspects = _harmful(passing, counts, total)
-        suspects += [rule for rule in users if counts[rule] == 1 and earlier >= OUTNUMBERED * lone]
+        if earlier >= OUTNUMBERED * max(lone, 1):
+            suspects += [rule for rule in users if counts[rule] <= max(1, earlier // ALIKE)]
         aside = dict(line for rule in suspects for line in users[rule])
     return set(aside) if earlier + sum(aside.values()) <= most else set()
 
 
 def _harmful(passing: list[list[int]], counts: dict[int, int], total: int) -> list[int]:
-    blamed = Counter(min(derivation, key=counts.__getitem__) for derivation in passing)
-    return [
-        rule
-        for rule, misses in blamed.items()
-        if counts[rule] * RARE <= total and (misses - 1) * total > HARM * PROBES * counts[rule]
-    ]
+    """Rare rules that let in too many near misses. Each miss is laid to the worst of its rules."""
+    rare = {rule for rule, count in counts.items() if count * RARE <= total}
+    left, found = list(map(rare.intersection, passing)), []
+    while blamed := Counter(rule for rules in left for rule in sorted(rules)):
+        [(rule, misses)] = blamed.most_common(1)
+        left = [rules for rules in left if rule not in rules]
+        if (misses - 1) * total > HARM * PROBES * counts[rule]:
+            found.append(rule)
+    return found
 
 
 def _users(parses: Parses, lines: Lines, rules: list[int]) -> dict[int, Lines]:
