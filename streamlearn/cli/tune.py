@@ -4,7 +4,7 @@ import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, repeat, starmap
 
 import click
 
@@ -20,10 +20,21 @@ from streamlearn.settings import DEFAULTS, Settings, flag
 from streamlearn.text.files import STDIN, check_paths, read_texts, source_name
 from streamlearn.text.notation import TextReader
 from streamlearn.text.tokens import separator
-from streamlearn.tuning import PARTS, TIE, Candidate, Experiment, Trial, best, candidates
+from streamlearn.tuning import (
+    JUDGE,
+    PARTS,
+    TIE,
+    TOO_FEW,
+    Candidate,
+    Experiment,
+    Trial,
+    candidates,
+    tied,
+)
 from streamlearn.wording import Facts
 
 FEW = 100  # held-out sentences
+TALLIES = ("good", "near_misses", "splices", "bad")
 
 
 @click.command()
@@ -39,7 +50,7 @@ FEW = 100  # held-out sentences
 def tune(
     given: Given, bad: tuple[str, ...], near_misses: bool, as_json: bool, files: tuple[str, ...]
 ) -> None:
-    """Try -k, -l and --caution on held-out sentences, and name the best.
+    """Try -k, -l, --weighted and --caution on held-out sentences, and name the best.
 
     The sentences are those of the files or standard input, or with --state those that it was fed.
     No state is changed.
@@ -54,15 +65,16 @@ def tune(
     if not isinstance(kind, Trainable):
         name = kind.settings.learner
         raise StreamlearnError(f"tune is for sentences; the {name} learner has nothing to choose")
-    if given.keys() & {"k", "l", "caution"}:
-        diagnostics.warning("tune tries its own -k, -l and --caution, so those given are not used")
+    if given.keys() & set(Candidate._fields):
+        diagnostics.warning("tune tries each learner itself, so the one that is given is not used")
     paths = input_paths(files) if files or not state else []
     bad_paths = check_paths(bad) if bad else []
     if STDIN in paths and STDIN in bad_paths:
         raise click.UsageError("The good and the bad sentences can't both be standard input.")
     refusals = diagnostics.Refusals()
+    stored = chain.from_iterable(starmap(repeat, kind.sample(state) if state else ()))
     experiment = Experiment(
-        chain(kind.sample(state) if state else (), _read(paths, settings, refusals)),
+        chain(stored, _read(paths, settings, refusals)),
         _read(bad_paths, settings, refusals),
         near_misses,
     )
@@ -71,25 +83,26 @@ def tune(
         raise StreamlearnError("the input has no sentences, so there is nothing to tune on")
     if not near_misses and not experiment.bad:
         raise click.UsageError("--no-near-misses needs some sentences in --bad FILE.")
+    if experiment.held_out < TOO_FEW:
+        raise StreamlearnError(
+            f"tune recommends nothing: it needs {TOO_FEW} distinct sentences whose tokens the"
+            f" others have too, to hold them out, and this input has {experiment.held_out}"
+        )
     _warn(experiment, settings)
-    trials = []
     with click.progressbar(
-        experiment.run(settings) if experiment.held_out else (),
+        experiment.run(settings),
         len(candidates(settings)),
         show_eta=False,
         hidden=as_json or not sys.stderr.isatty(),
         file=sys.stderr,
     ) as running:
-        for trial in running:
-            trials.append(trial)
-            if as_json:
-                write_json([_as_event(trial)])
-    choice = best(trials, settings).candidate if trials else Candidate()
-    arguments = _arguments(choice, settings)
+        trials = list(running)
+    choice = experiment.best(trials, settings)
+    arguments = _arguments(choice.candidate, settings)
     if as_json:
-        write_json([{"event": "choice", "args": arguments}])
+        write_json([*map(_as_event, trials), {"event": "choice", "args": arguments}])
     else:
-        write_lines(_table(experiment, trials, choice) if trials else [])
+        write_lines(_table(experiment, trials, choice))
         write_lines([f"best: streamlearn learn {shlex.join(arguments)}"])
     sys.exit(2 if refusals.count else 0)
 
@@ -114,18 +127,15 @@ def _warn(experiment: Experiment, settings: Settings) -> None:
     if experiment.used < experiment.distinct:
         about = "about " * (experiment.one_in > 1)
         diagnostics.info(f"using {experiment.used:,} of {about}{experiment.distinct:,} sentences")
-    if not experiment.held_out:
-        diagnostics.warning(
-            "each sentence has a token that the others lack, so none can be held out;"
-            " the choice is just the default"
-        )
-    elif experiment.held_out < FEW:
+    if experiment.held_out < FEW:
         diagnostics.warning(
             f"the choice is rough, as only {experiment.held_out} of the sentences can be held out"
         )
 
 
 def _flags(candidate: Candidate) -> list[str]:
+    if candidate.weighted:
+        return ["--weighted"]
     if candidate.caution:
         return ["--caution", str(candidate.caution)]
     return ["-k", str(candidate.k), "-l", str(candidate.l)]
@@ -142,7 +152,7 @@ def _arguments(choice: Candidate, settings: Settings) -> list[str]:
 
 
 def _as_event(trial: Trial) -> Facts:
-    tallies = {"good": trial.good, "near_misses": trial.near_misses, "bad": trial.bad}
+    tallies = {name: getattr(trial, name) for name in TALLIES}
     return {
         "event": "trial",
         "args": _flags(trial.candidate),
@@ -152,25 +162,44 @@ def _as_event(trial: Trial) -> Facts:
     }
 
 
-def _table(experiment: Experiment, trials: list[Trial], choice: Candidate) -> Iterator[str]:
+def _table(experiment: Experiment, trials: list[Trial], choice: Trial) -> Iterator[str]:
     yield (
         f"{experiment.used:,} distinct sentences, held out one part in {PARTS} at a time;"
         " percent accepted:"
     )
-    names = ["good"]
-    names += ["near_misses"] * any(trial.near_misses.tried for trial in trials)
-    names += ["bad"] * bool(experiment.bad)
+    names = [name for name in TALLIES if any(getattr(trial, name).tried for trial in trials)]
     heads = [name.replace("_", " ") for name in (*names, "error", "tried")]
     yield "  " + " " * 12 + "".join(f"{head:>13}" for head in heads)
     for trial in sorted(trials, key=lambda trial: trial.candidate[::-1]):
         figures = [*(getattr(trial, name).percent or 0 for name in names), trial.error]
         yield (
-            f"{'*' if trial.candidate == choice else ' '} {' '.join(_flags(trial.candidate)):12}"
+            f"{'*' if trial is choice else ' '} {' '.join(_flags(trial.candidate)):12}"
             + "".join(f"{figure:13.1f}" for figure in figures)
             + f"{trial.good.tried:13,}"
             + (f"  (learned from only {trial.cut_to:,})" if trial.cut_to else "")
         )
-    if min(trials, key=lambda trial: (trial.error, trial.candidate != choice)).candidate != choice:
-        yield f"Errors within {TIE} are a tie, and the paper's learner or a middle caution wins it."
+    if "splices" in names:
+        yield "A splice joins the start of one sentence to the end of another. It counts only if it"
+        yield f"is refused by some setting that accepts {JUDGE}% of the good sentences."
+    if len(rivals := tied(trials)) > 1:
+        rivals.sort(key=lambda one: (one is not choice, one.rules))
+        sizes = [f"{' '.join(_flags(one.candidate))} has {one.rules:,}" for one in rivals[:2]]
+        yield f"Errors within {TIE} are a tie, which the fewest rules win: {', '.join(sizes)}."
     if experiment.unknown:
         yield f"Left out, as they have a token that the rest lack: {experiment.unknown:,}."
+    yield from _measured(choice)
+
+
+def _measured(choice: Trial) -> Iterator[str]:
+    good, flags = choice.good, " ".join(_flags(choice.candidate))
+    kinds = {"near misses": choice.near_misses, "bad examples": choice.bad}
+    wrong = [
+        f"{one.accepted:,} of {one.tried:,} {name}" for name, one in kinds.items() if one.tried
+    ]
+    yield (
+        f"{flags} refused {good.tried - good.accepted:,} of {good.tried:,} held-out sentences"
+        + f", and accepted {' and '.join(wrong)}" * bool(wrong)
+        + "."
+    )
+    if not choice.bad.tried:
+        yield "Errors of other kinds were not measured; --bad FILE adds examples of your own."

@@ -11,7 +11,7 @@ those. What only some learners can do is a protocol of its own, here or in askin
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import filterfalse, islice
@@ -133,11 +133,11 @@ class Replaying(Protocol):
 class Trainable(Protocol):
     """A kind that `tune` can try."""
 
-    def trained(self, sentences: Sequence[Phrase], room: int | None) -> tuple[Hypothesis, int]:
+    def trained(self, counts: Mapping[Phrase, int], room: int | None) -> tuple[Hypothesis, int]:
         """A hypothesis from one batch with no state, and how many fitted in `room` bytes."""
 
-    def sample(self, state: State) -> Iterator[Phrase]:
-        """The distinct sentences of a state that are not withdrawn."""
+    def sample(self, state: State) -> Iterator[tuple[Phrase, int]]:
+        """The sentences of a state that are not withdrawn, each with how often it came."""
 
 
 class Model(ABC):

@@ -1,9 +1,12 @@
+from random import Random
+
 import pytest
 
 from streamlearn import tuning as tune
 from streamlearn.settings import Settings
 from tests.harness import run
 from tests.languages import lines, orders, palindromes, requests
+from tests.learners.weighted.targets import AGREEMENT
 
 
 def choice(*arguments, **more):
@@ -40,7 +43,7 @@ def test_bad_examples_change_the_choice(tmp_path):
 def test_the_table_names_the_best_whatever_the_order_of_the_input():
     sample = lines(orders(300))
     table = run("tune", input=sample).out
-    assert table == run("tune", input=sample[::-1] * 2).out
+    assert table == run("tune", input=sample[::-1]).out
     [starred] = [line for line in table.splitlines() if line.startswith("*")]
     assert table.splitlines()[-1] == "best: streamlearn learn " + starred[2:14].strip()
 
@@ -48,13 +51,34 @@ def test_the_table_names_the_best_whatever_the_order_of_the_input():
 def test_a_graph_that_would_be_too_large_is_made_from_a_part(monkeypatch):
     monkeypatch.setattr(tune, "MOST_GRAPH", 1_500_000)
     for trial in tune.Experiment(orders(400), [], True).run(Settings()):
-        assert (trial.cut_to is None) == bool(trial.candidate.caution)
+        assert (trial.cut_to is None) != trial.candidate.has_graph
 
 
-def test_too_few_sentences_give_the_default_and_a_warning():
-    result = run("tune", "--json", input=["a b", "c d"])
-    assert result.json == [{"event": "choice", "args": ["-k", "0", "-l", "0"]}]
-    assert "none can be held out" in result.err
+def test_with_too_few_sentences_it_recommends_nothing():
+    for flags in ([], ["--json"]):
+        result = run("tune", *flags, input=["a b", "c d", "a d", "c b"], code=2)
+        assert not result.out and "recommends nothing" in result.err
+
+
+def test_wrong_agreement_at_a_distance_counts_as_an_error():
+    *trials, chosen = run("tune", "--json", input=lines(AGREEMENT.sample(500, Random(0)))).json
+    by_flags = {" ".join(trial["args"]): trial for trial in trials}
+    assert chosen["args"] == ["--weighted"] and by_flags["--weighted"]["error"] < 3
+    cautious = by_flags["--caution 3"]
+    assert cautious["good"]["accepted"] >= 0.99 * cautious["good"]["tried"]
+    assert cautious["splices"]["accepted"] > 0.1 * cautious["splices"]["tried"]
+
+
+def test_the_smaller_grammar_wins_a_tie():
+    experiment = tune.Experiment(orders(300), [], True)
+    perfect = [
+        tune.Trial(candidate, tune.Tally(100, 100))
+        for candidate in (tune.Candidate(2, 2), tune.Candidate(weighted=True))
+    ]
+    assert experiment.best(perfect, Settings()).candidate.weighted
+    assert perfect[0].rules > perfect[1].rules > 0
+    perfect[1].good.accepted = 99
+    assert experiment.best(perfect, Settings()) is perfect[0]
 
 
 @pytest.mark.parametrize(
@@ -80,6 +104,6 @@ def test_an_endless_input_is_thinned_as_it_is_read_whatever_its_order(monkeypatc
     monkeypatch.setattr(tune, "MOST_TOKENS", 1000)
     sentences = [("say", str(number % 50), str(number // 50)) for number in range(20_000)]
     one = tune.Experiment(iter(sentences * 2), sentences[:3], True)
-    other = tune.Experiment(reversed(sentences), sentences[:3], True)
+    other = tune.Experiment(reversed(sentences * 2), sentences[:3], True)
     assert one.splits == other.splits and one.contradicted == sorted(sentences[:3])
     assert one.one_in >= 32 and 16_000 < one.distinct < 24_000 and 150 < one.used <= 333

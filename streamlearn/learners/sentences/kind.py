@@ -106,18 +106,21 @@ class SentenceKind(Kind, Generic[L]):
         return self.view(self, state, version)
 
     def trained(
-        self, sentences: Sequence[Phrase], room: int | None
+        self, counts: Mapping[Phrase, int], room: int | None
     ) -> tuple[SentenceHypothesis, int]:
         learner = self.new_learner()
-        learner.add(sentences, room)
+        learner.add(list(counts), room)
         learner.fold()
         return self.view(self, None, Rebuilt(learner, [], Places())), learner.distinct
 
-    def sample(self, state: State) -> Iterator[Phrase]:
+    def sample(self, state: State) -> Iterator[tuple[Phrase, int]]:
         with state.journal() as journal:
             gone = set(withdrawn_by(journal, journal.head().version))
+            repeats = journal.repeats()
             for first, run in journal.items():
-                yield from (one for number, one in enumerate(run, first) if number not in gone)
+                for number, sentence in enumerate(run, first):
+                    if number not in gone:
+                        yield sentence, 1 + repeats.get(number, 0)
 
 
 def rule_fields(table: RuleTable) -> Facts:

@@ -21,8 +21,8 @@ LEVEL = 25  # percent
 FIRST = 32  # distinct sentences
 LONGEST_GAP = 4096
 ADVICE = (
-    "some languages do; if yours does not, `streamlearn tune FILE` tries -k, -l and --caution,"
-    " and `streamlearn forget` withdraws a stray line"
+    "some languages do; if yours does not, --weighted withstands stray lines, `streamlearn tune"
+    " FILE` compares it with -k, -l and --caution, and `streamlearn forget` withdraws a line"
 )
 PROBES = 64  # near misses for one reading
 EFFORT = 30  # steps for each, times the square of its length

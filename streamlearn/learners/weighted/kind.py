@@ -1,6 +1,6 @@
 """The weighted learner, as the registry knows it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 
 from streamlearn.grammar.table import Phrase
 from streamlearn.learners.base import Kind, Model
@@ -34,14 +34,15 @@ class WeightedKind(Kind):
         return WeightedHypothesis(self.settings, state, version, core.language)
 
     def trained(
-        self, sentences: Sequence[Phrase], room: int | None
+        self, counts: Mapping[Phrase, int], room: int | None
     ) -> tuple[WeightedHypothesis, int]:
         core = self.new_core()
-        for sentence in sentences:
-            core.add(sentence)
+        for sentence, count in counts.items():
+            core.add(sentence, count)
         core.fit()
-        return WeightedHypothesis(self.settings, None, core.version, core.language), len(sentences)
+        return WeightedHypothesis(self.settings, None, core.version, core.language), len(counts)
 
-    def sample(self, state: State) -> Iterator[Phrase]:
+    def sample(self, state: State) -> Iterator[tuple[Phrase, int]]:
         with state.journal() as journal:
-            yield from (sentence for _, sentence in versions.sample(journal))
+            repeats = journal.repeats()
+            yield from ((one, 1 + repeats.get(n, 0)) for n, one in versions.sample(journal))

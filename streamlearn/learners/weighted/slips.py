@@ -6,8 +6,8 @@ cost less as slips. Rarity alone would not do, as every language has rare rules.
 of whole phrases, and so are cheap, while their lines are far from any other.
 
 No list of slips is complete. So a rare rule also goes if it lets in many more near misses than it
-accounts for lines, whatever has caused those. And where slips are many, so does a rule used no more often
-than slips repeat by chance.
+accounts for lines, whatever has caused those. And where slips are many, so does a rule that is used
+no more often than slips repeat by chance.
 """
 
 from bisect import bisect_right

@@ -74,6 +74,15 @@ CLASSICS = {
     ),
 }
 
+AGREEMENT = written(
+    S={"the One P sleeps": 1, "the Many P sleep": 1, "the One P sees N": 1, "the Many P see N": 1},
+    P={"Near N": 1},
+    N={"the One": 1, "the Many": 1},
+    Near={"near": 1, "behind": 1, "under": 1},
+    One={"dog": 1, "cat": 1, "hen": 1, "fox": 1},
+    Many={"dogs": 1, "cats": 1, "hens": 1, "foxes": 1},
+)
+
 
 def random_target(seed):
     """4 to 7 nonterminals of 2 or 3 rules, over 8 to 14 classes of 1 to 4 words.
