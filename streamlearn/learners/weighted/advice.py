@@ -40,6 +40,6 @@ def warning(estimate: Estimate) -> list[str]:
         return [
             f"the grammar accepts {estimate.looseness}% of near misses, which have two neighbours"
             " swapped or a word inserted",
-            "some languages do; if yours does not, the input has too many bad lines or is too small",
+            "some languages do; if yours does not, the input is too noisy or too small",
         ]
     return []

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice, repeat
 
 from streamlearn.grammar.table import Phrase
 from streamlearn.learners.weighted.classes import apart, numbered
@@ -13,7 +13,7 @@ from streamlearn.learners.weighted.sample import Classes, Shaped
 from streamlearn.learners.weighted.search import Lines
 
 MOST_CLASSES = LAST_CLASS - FIRST_CLASS + 1
-EVIDENCE = 3000  # sentences are enough to look for a split
+EVIDENCE, PAIR_EVIDENCE = 3000, 600  # lines are enough to look for a split, and for pairs
 # A word is missing where it was expected so many times, and came at most a twentieth as often.
 EXPECTED, SHORTFALL = 5, 20
 MISSED = 20  # how often the missing words of a class must have been expected, together
@@ -60,9 +60,11 @@ def by_rules(shaped: Shaped, parses: Parses, lines: Lines) -> Classes:
     return numbered(shaped.classes | moved)
 
 
-def _evidence(shaped: Shaped, most: int = EVIDENCE) -> Iterator[tuple[Phrase, bytes]]:
-    stride = 1 + len(shaped.each) // most
-    return zip(shaped.sample.sentences[::stride], shaped.each[::stride], strict=True)
+def _evidence(shaped: Shaped) -> Iterator[tuple[Phrase, bytes]]:
+    """Up to EVIDENCE lines from all over the sample, each as often as its weight says."""
+    sample = shaped.sample
+    lines = map(repeat, zip(sample.sentences, shaped.each, strict=True), sample.weights)
+    return islice(chain.from_iterable(lines), 0, None, 1 + sample.total // EVIDENCE)
 
 
 def _slots(derivation: Iterator[int], bodies: Mapping[int, Body]) -> Iterator[Slot]:
@@ -99,7 +101,11 @@ def by_pairs(shaped: Shaped) -> Classes:
     if len(classes) <= FEW_WORDS:
         return apart(classes)
     pairs: Counter[tuple[str, str]] = Counter()
-    for sentence, shape in _evidence(shaped, EVIDENCE // 5):
+    # Each sentence counts once here, or any common one would make its words a pair.
+    stride = 1 + len(shaped.each) // PAIR_EVIDENCE
+    for sentence, shape in zip(
+        shaped.sample.sentences[::stride], shaped.each[::stride], strict=True
+    ):
         ends = [(shape.index(kind), shape.rindex(kind)) for kind in small.intersection(shape)]
         pairs.update((sentence[i], sentence[j]) for i, _ in ends for _, j in ends if i < j)
     tables: dict[tuple[int, int], list[tuple[str, str, int]]] = defaultdict(list)
