@@ -16,6 +16,7 @@ from streamlearn.store.state import State
 from streamlearn.wording import Facts
 
 if TYPE_CHECKING:
+    from streamlearn.analysis.diff import Side
     from streamlearn.analysis.report.history import History
     from streamlearn.learners.weighted.explainer import Explainer
 
@@ -73,6 +74,11 @@ class WeightedHypothesis(Hypothesis):
 
     def tell_alike(self, facts: Facts, full: bool) -> Iterable[str]:
         return self.explainer.tell_alike(facts)
+
+    def side(self) -> Side:
+        from streamlearn.learners.weighted.diff import WeightedSide
+
+        return WeightedSide(self)
 
     def sections(self, past: History) -> Facts:
         from streamlearn.learners.weighted.report import sections

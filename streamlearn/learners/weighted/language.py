@@ -19,7 +19,7 @@ from streamlearn.learners.weighted.naming import is_word, named_grammar
 from streamlearn.learners.weighted.sample import LONGEST
 
 SHAPES_KEPT = 20_000
-INNER = "sentence"  # the name of the estimate's start symbol, if it is not the grammar's
+INNER = "main"  # the name of the estimate's start symbol, if it is not the grammar's
 
 
 class Reason(StrEnum):
@@ -93,18 +93,21 @@ class Language:
 
     def grammar(self) -> Grammar:
         """With just the sentences, and the probabilities, that `check` gives."""
+        if not self.is_wrapped():
+            return self.with_literals(self.rules)
+        start, *others = self.rules.nonterminals
+        name, names = INNER, {one.name for one in others}
+        while name in names:
+            name += "'"
+        top = Nonterminal("S", ((0,),), counts=(self.estimate.lines,))
+        whole = Grammar((start._replace(name=name), *others, top))
+        return self.with_literals(whole.renumbered([len(others) + 1, *range(len(others) + 1)]))
+
+    def with_literals(self, grammar: Grammar) -> Grammar:
+        """They become rules of its start symbol."""
         if not self.literals:
-            return self.rules
-        start, *others = self.rules.nonterminals or [Nonterminal("S", ())]
-        if self.is_wrapped():
-            name, names = INNER, {one.name for one in others}
-            while name in names:
-                name += "'"
-            top = Nonterminal("S", ((0,),), counts=(self.estimate.lines,))
-            whole = Grammar((start._replace(name=name), *others, top))
-            start, *others = whole.renumbered(
-                [len(others) + 1, *range(len(others) + 1)]
-            ).nonterminals
+            return grammar
+        start, *others = grammar.nonterminals or [Nonterminal("S", ())]
         bodies, counts = (*start.bodies, *self.literals), (*start.counts, *self.literals.values())
         return Grammar((start._replace(bodies=bodies, counts=counts), *others))
 

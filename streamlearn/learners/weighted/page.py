@@ -30,6 +30,8 @@ def page(title: str, explainer: Explainer, whole: bool) -> list[str]:
     writer = _Writer(explainer, margin, whole)
     if own:
         lines.append("# On the left is how often each rule was used.")
+    if language.is_wrapped():
+        lines.append(f"# S is a {explainer.spellings[0]}, or one of the lines listed at the end.")
     for head in sorted(set(range(len(own))) - set(classes)):
         lines += ["", *writer.rules(head, own[head])]
     if classes:
