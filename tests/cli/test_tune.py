@@ -22,7 +22,7 @@ def test_the_papers_learner_is_chosen_where_it_is_right():
 def test_the_choice_is_flags_that_learn_takes_and_that_work(state):
     sample = [line.upper() for line in lines(requests(700))]
     arguments = choice("--lowercase", input=sample)
-    assert arguments[0] == "--caution" and arguments[-1] == "--lowercase"
+    assert arguments == ["--weighted", "--lowercase"]
     run("learn", "--state", state, *arguments, input=sample)
     probes = ["please move2 the big1 box2 to the box1", "move1 the the box1", "move1 box1 the"]
     checked = run("check", "--state", state, "--json", input=probes, code=1)
@@ -63,10 +63,10 @@ def test_with_too_few_sentences_it_recommends_nothing():
 def test_wrong_agreement_at_a_distance_counts_as_an_error():
     *trials, chosen = run("tune", "--json", input=lines(AGREEMENT.sample(500, Random(0)))).json
     by_flags = {" ".join(trial["args"]): trial for trial in trials}
-    assert chosen["args"] == ["--weighted"] and by_flags["--weighted"]["error"] < 3
+    assert by_flags[" ".join(chosen["args"])]["error"] == by_flags["--weighted"]["error"] == 0
     cautious = by_flags["--caution 3"]
-    assert cautious["good"]["accepted"] >= 0.99 * cautious["good"]["tried"]
-    assert cautious["splices"]["accepted"] > 0.1 * cautious["splices"]["tried"]
+    assert cautious["good"]["accepted"] == cautious["good"]["tried"]
+    assert cautious["near_misses"]["accepted"] < 5 and cautious["error"] > 50
 
 
 def test_the_smaller_grammar_wins_a_tie():
