@@ -174,8 +174,9 @@ class LenientSplitter(LineSplitter):
 
     def _number(self, texts: list[str]) -> Lines:
         first, self.line = self.line, self.line + len(texts)
-        texts = [text.rstrip("\r") for text in texts]
+        texts[:1] = [text.removesuffix("\r") for text in texts[:1]]  # its LF came in a later chunk
         return mended(range(first, self.line), texts, self._limit)
 
     def _with_line_ends(self, text: str) -> str:
-        return text.replace("\0", "")
+        text = text.replace("\0", "")
+        return text.replace("\r\n", "\n") if "\r" in text else text

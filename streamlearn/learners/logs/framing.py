@@ -17,8 +17,12 @@ _OF_A_TRACE = re.compile(
 _JAVA_EXCEPTION = re.compile(rf"(?=\w+\.){EXCEPTION}(?::|$)").match
 _EXCEPTION = re.compile(EXCEPTION).match
 _CALL = re.compile(r"(?:created by )?[\w./*()-]+(?:\(.*\)| in goroutine \d+)?$").match
-# A line that opens with anything else is no continuation, unless a trace is under way.
-_MAY_CONTINUE = re.compile(r"\n(?![\d\[{<]|[A-Z][a-z]{2} |- )|\r").search
+# Unless a trace is under way, any other line is sure to begin a record.
+_MAY_CONTINUE = re.compile(
+    r"\s|$|Caused|Traceback|During|The above|goroutine|[Ss]tack|-----"
+    r"|[\w$]+\.[\w$.]*\b(?::|$)|\S{60}"
+).match
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
 _STAMPED = re.compile(r"\d:\d\d:\d\d").search
 _LETTERS = re.compile(r"[^\W\d]+").findall
 LONGEST_RECORD = 1 << 18  # characters; what follows begins another
@@ -39,7 +43,7 @@ class Continuations(Framer):
     def feed(self, lines: Lines, last: bool) -> Lines:
         numbers: list[int] = []
         texts: list[str] = []
-        if lines.texts and not self._in_trace and not _MAY_CONTINUE("\n".join(["", *lines.texts])):
+        if lines.texts and not self._in_trace and _all_begin(lines.texts):
             self._release(numbers, texts)
             numbers += lines.numbers[:-1]
             texts += lines.texts[:-1]
@@ -57,6 +61,7 @@ class Continuations(Framer):
         return lines
 
     def _take(self, number: int, text: str, numbers: list[int], texts: list[str]) -> None:
+        text = without_escapes(text)
         if self._held and self._size < LONGEST_RECORD and self._continues(text):
             self._held.append(text)
             self._size += len(text) + 1
@@ -90,6 +95,19 @@ class Continuations(Framer):
             numbers.append(self._number)
             texts.append("\n".join(self._held).rstrip("\n"))
             self._held, self._in_trace = [], False
+
+
+def without_escapes(text: str) -> str:
+    """Less what only a terminal heeds, such as colours."""
+    return _ESCAPES.sub("", text) if "\x1b" in text else text
+
+
+def _all_begin(lines: list[str]) -> bool:
+    whole = "".join(lines)
+    if "\r" in whole or "\x1b" in whole:
+        return False
+    # Most lines open with a digit, and need no closer look.
+    return not any(map(_MAY_CONTINUE, [line for line in lines if not "0" <= line < ":"]))
 
 
 def _drawings(line: str) -> list[str]:

@@ -43,7 +43,7 @@ class LogKind(Kind):
         check_words(self.settings.matters + self.settings.ignore)
         messages = Messages(self.own_settings)
         return Notation(
-            messages.checked,
+            messages.unless_blank if self.settings.message else str.strip,
             Continuations,
             one_line=False,
             shown=lambda record: {"sentence": messages.shown(record)},

@@ -106,7 +106,7 @@ class Miner:
     def _read(self, text: str) -> Reading:
         matcher = self.matcher
         template = matcher.match(text)
-        tokens, level = list(map(Token._make, matcher.tokens())), matcher.level
+        tokens, level = list(map(Token._make, matcher.tokens())), matcher.level()
         if template is None:
             reading = Reading(text, tokens, level, None, NEW_KIND)
             inherited = self.inherits(reading) if self.inherits else None
@@ -116,7 +116,7 @@ class Miner:
         place = matcher.news(template)
         return Reading(text, tokens, level, template, NEW_VALUE if place >= 0 else None, place)
 
-    def learn(self, texts: Sequence[str], time: int) -> Iterator[tuple[int, News]]:
+    def learn(self, texts: list[str], time: int) -> Iterator[tuple[int, News]]:
         """By their index, the lines that may have changed a template. Those with a reason alert."""
         before, index = self.count, 0
         while (index := self.matcher.take(texts, index, before, time, self.counted)) < len(texts):

@@ -15,6 +15,8 @@ BEFORE_NAME = 128  # the next word is a name
 BEFORE_CODE = 256  # the next number says how something ended, and 0 is good
 PREPOSITION = 512
 IGNORED = 1024  # always a value
+COMPOUND = 4096  # by its spelling: only a part of it is grave
+HOST = 8192  # by its spelling
 SOURCE = 2048  # by its place in the line: the program or logger that wrote it
 
 _GRAVE = """
@@ -54,8 +56,8 @@ _DATES = """
 """
 _UNITS = "b kb mb gb tb kib mib gib tib k m g ns us µs μs ms s sec secs min mins h eur gbp usd"
 _BEFORE_STATE = """
-    action became event is level message mode msg now op operation outcome phase reason result
-    severity state status was
+    action became cause description detail err error event is kind level message method mode msg
+    now op operation outcome phase reason result severity state status text title type was
 """
 _BEFORE_NAME = """
     account client customer database db domain group host hostname id login logname name namespace

@@ -18,7 +18,7 @@ import orjson
 
 from streamlearn.errors import InputError
 from streamlearn.learners.logs import lexicon
-from streamlearn.learners.logs.framing import EXCEPTION
+from streamlearn.learners.logs.framing import EXCEPTION, without_escapes
 from streamlearn.learners.logs.secrets import hide_secrets
 from streamlearn.learners.logs.spelling import KEYED, SLOT
 from streamlearn.settings import Settings
@@ -28,7 +28,6 @@ from streamlearn.text.tokens import LOG_WORD
 DEEPEST = 12  # levels of JSON that are read
 MOST_TROUBLE = 8  # words that are taken from a record's further lines
 
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
 _BYTES = re.compile(r'"[\w.]+" ?: ?(\[\d[\d, ]*\])')
 _BARE_SLOT = re.compile(r"(?<=[:,\[ ])(<[*\w]+>)(?= ?[,}\]])")
 _FRAME = re.compile(r"\s*(?:at |File \"|from \S+:\d|#?\d+:? |\.\.\. )|\s+\S+:\d+\b|Traceback").match
@@ -53,13 +52,14 @@ class Messages:
         self._grave = {word for word, traits in listed if traits & lexicon.GRAVE}
         self._grave.update(map(str.lower, matters))
 
-    def judged_all(self, records: Sequence[str]) -> Sequence[str]:
-        """Most batches need nothing done, which one look at the whole can tell."""
-        if self._is_plain:
-            whole = "".join(records)
-            if not any(mark in whole for mark in ("\x1b", "\n", "\r", '{"', '{ "')):
-                return records
-        return list(map(self.judged, records))
+    def judged_all(self, records: Sequence[str]) -> list[str]:
+        """Most records need nothing done, which a quick look can tell."""
+        whole = "".join(records)
+        if not self._is_plain or "\x1b" in whole or "\n" in whole or "\r" in whole:
+            return list(map(self.judged, records))
+        if "{" in whole and '"' in whole:
+            return [self.laid_out(one) if "{" in one and '"' in one else one for one in records]
+        return list(records)
 
     def judged(self, record: str) -> str:
         """Secrets are still in it: see `Miner`."""
@@ -73,7 +73,7 @@ class Messages:
             return f"({error})"
 
     def _shown(self, record: str) -> str:
-        whole = self._hidden(_last_drawn(_without_escapes(record)))
+        whole = self._hidden(_last_drawn(without_escapes(record)))
         if self._field:
             whole = _BYTES.sub(self._decoded, whole)
         if self._field or self._pick or ("\\" in record and self._masks):
@@ -83,18 +83,17 @@ class Messages:
                 return message.strip()
         return whole.strip()
 
-    def checked(self, record: str) -> str:
+    def unless_blank(self, record: str) -> str:
         """The record, or nothing if its message is blank. A pattern that runs away raises."""
-        message = self.picked(record) if self._pick or "\x1b" in record else record
-        return record if message.strip() else ""
+        return record if self.picked(record).strip() else ""
 
     def picked(self, record: str) -> str:
-        text = _without_escapes(record)
+        text = without_escapes(record)
         if self._field:
             first, newline, rest = text.partition("\n")
             value = look_up(_json(text) or _json(first), self._field)
             if (message := _text_of(value)) and not message.isspace():
-                text = _without_escapes(message).strip("\r\n") + newline + rest
+                text = without_escapes(message).strip("\r\n") + newline + rest
         return self._pick(text) if self._pick else text
 
     def masked(self, text: str) -> str:
@@ -113,7 +112,7 @@ class Messages:
         text = _text_of(_json(array[1])) if array[0].startswith(f'"{self._field}"') else None
         if text is None:
             return array[0]
-        quoted = orjson.dumps(self._hidden(_without_escapes(text))).decode()
+        quoted = orjson.dumps(self._hidden(without_escapes(text))).decode()
         return array[0].replace(array[1], quoted)
 
     def _hidden(self, text: str) -> str:
@@ -171,10 +170,6 @@ def _picker(settings: Settings) -> Callable[[str], str]:
     return pick
 
 
-def _without_escapes(text: str) -> str:
-    return _ESCAPES.sub("", text) if "\x1b" in text else text
-
-
 def _last_drawn(text: str) -> str:
     """A progress bar as it was left, unless that would hide a word."""
     if text.count("\r") < 2:
@@ -230,7 +225,7 @@ def _add_fields(record: dict[str, Any], path: str, fields: list[str], rests: lis
             _add_fields(value, f"{path}{key}.", fields, rests)
         elif isinstance(value, str):
             if not value.isprintable():
-                value, _, rest = _without_escapes(value).strip().partition("\n")
+                value, _, rest = without_escapes(value).strip().partition("\n")
                 rests += [rest] * bool(rest)
             quoted = '"' + value.replace('"', "'") + '"'
             fields.append(f"{path}{key}={value if value.isalnum() else quoted}")

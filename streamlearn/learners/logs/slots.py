@@ -88,7 +88,10 @@ def widened(line: Spelling, others: Iterable[Spelling], enough: int) -> Spelling
     evidence: defaultdict[Span, list[Difference]] = defaultdict(list)
     runs: list[Difference] = []
     telling, slack = _telling(line), _slack(line)
+    trouble = _trouble(line)
     for other in others:
+        if _trouble(other) != trouble or not _shares_enough(line, telling, slack, other):
+            continue
         differences = _differences(line, other)
         unsettled = [one for one in differences if not _is_taken(line, one)]
         if not _is_alike(line, telling, slack, unsettled):
@@ -185,11 +188,19 @@ def _unequal(one: Sequence[str], other: Sequence[str]) -> Iterator[tuple[Span, S
             if word != other[place]:
                 yield (place, place + 1), (place, place + 1)
         return
-    from difflib import SequenceMatcher
-
-    for change, *ends in SequenceMatcher(None, one, other, autojunk=False).get_opcodes():
-        if change != "equal":
-            yield (ends[0], ends[1]), (ends[2], ends[3])
+    # From the left, each word of the line pairs with the next that equals it.
+    start, last, end = 0, len(one), len(other)
+    while last and end and one[last - 1] == other[end - 1]:
+        last, end = last - 1, end - 1
+    first = 0
+    for place in range(last):
+        if one[place] in (rest := other[start:end]):
+            found = start + rest.index(one[place])
+            if (first, start) != (place, found):
+                yield (first, place), (start, found)
+            first, start = place + 1, found + 1
+    if (first, start) != (last, end):
+        yield (first, last), (start, end)
 
 
 def _looks(line: Spelling, difference: Difference) -> str:
@@ -205,6 +216,17 @@ def _is_taken(line: Spelling, difference: Difference) -> bool:
         return False
     needed = _bits_needed(line.words[start:stop], line.looks[start:stop])
     return stop - start <= MOST_IN_SLOT and not needed & ~bits_of(difference.words[0])
+
+
+def _trouble(spelling: Spelling) -> int:
+    return spelling.looks.lower().count(FIXED)
+
+
+def _shares_enough(line: Spelling, telling: set[int], slack: int, other: Spelling) -> bool:
+    """A quick test that every look-alike passes."""
+    theirs = set(other.words)
+    shared = sum([line.words[index] in theirs for index in telling])
+    return shared > 0 and (OPEN in other.looks or 3 * shared + 2 * slack >= len(telling))
 
 
 def _is_alike(

@@ -3,34 +3,26 @@
 It changes counts and histories. Which templates there are is for the learner to say.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import cython
 
 from .index import Node
-from .reader import Reader
-from .scanner import NUMBER, RANK, STAMP, WORD, Token
+from .line import NUMBER, RANK, STAMP, WORD, Line, Token, key_of
+from .reader import read
 from .template import FREE, STRETCH, WATCHED, History, Template
 from .traits import BEFORE_CODE, BEFORE_NAME, Traits
 
 __all__ = ["Matcher", "Template", "fingerprint"]
 
 CODE_DIGITS = cython.declare(cython.int, 3)  # a longer number is an amount or an id
+DROPPED_BITS = cython.declare(cython.int, 34)  # of a key, so that it makes a small Python integer
 
 
-@cython.ccall
-def fingerprint(text: str) -> Any:
+def fingerprint(text: str) -> int:
     """What a history keeps of a value."""
-    return fingerprint_of(text, 0, len(text))
-
-
-@cython.cfunc
-def fingerprint_of(text: str, start: cython.Py_ssize_t, end: cython.Py_ssize_t) -> cython.uint:
-    hashed: cython.ulonglong = 2166136261  # FNV-1a, cut to what Python's smallest integers hold
-    for place in range(start, end):
-        hashed = ((hashed ^ ord(text[place])) * 16777619) & 0x3FFFFFFF
-    return hashed
+    return key_of(text) >> DROPPED_BITS
 
 
 ZERO = fingerprint("0")
@@ -39,7 +31,7 @@ ZERO = fingerprint("0")
 @cython.final
 @cython.cclass
 class Matcher:
-    reader: Reader
+    line: Line
     root: Node
     tried: set[Any]
 
@@ -50,9 +42,9 @@ class Matcher:
         ignored: Iterable[str],
         placeholders: Iterable[str],
     ) -> None:
-        self.reader = Reader(Traits(matters, ignored), placeholders)
+        self.line = Line(Traits(matters, ignored), placeholders)
         self.root, self.tried = Node(0), set()
-        self.root.waiting.extend(templates)
+        self.root.waiting = list(templates)
 
     def add(self, template: Template) -> None:
         self.root.change(template, True)
@@ -63,31 +55,33 @@ class Matcher:
     @cython.ccall
     def match(self, text: str) -> Template | None:
         """The template that takes a line, or None. The methods below speak of this line."""
-        self.reader.read(text)
+        read(self.line, text)
         if self.tried:
             self.tried.clear()
-        return self.root.find(self.reader, 0, self.tried)
+        return self.root.find(self.line, 0, self.tried)
 
     def takes(self, template: Template, text: str) -> bool:
         """Whether this template, which need not have been added, takes a line."""
         alone: Node = Node(0)
         alone.change(template, True)
-        self.reader.read(text)
-        return alone.find(self.reader, 0, set()) is not None
+        read(self.line, text)
+        return alone.find(self.line, 0, set()) is not None
 
     def tokens(self) -> list[tuple[int, int, str, int, bool]]:
         """For each token: its start and end, its word if any, its traits, and if it is literal."""
-        token: Token
-        return [
-            (token.start, token.end, token.word, token.traits, not token.in_slot)
-            if token.kind == WORD
-            else (token.start, token.end, "", 0, token.kind == RANK)
-            for token in self.reader.tokens[: self.reader.count]
-        ]
+        tokens = []
+        for index in range(self.line.count):
+            token = self.line.token(index)
+            if token.kind == WORD:
+                word = self.line.spelled(token)
+                tokens.append((token.start, token.end, word, token.traits, not token.in_slot))
+            else:
+                tokens.append((token.start, token.end, "", 0, token.kind == RANK))
+        return tokens
 
-    @property
+    @cython.ccall
     def level(self) -> str | None:
-        return self.reader.level
+        return None if self.line.level < 0 else self.line.spelled(self.line.token(self.line.level))
 
     @cython.ccall
     def news(self, template: Template) -> cython.int:
@@ -103,11 +97,11 @@ class Matcher:
     @cython.ccall
     def outgrows(self, template: Template) -> cython.bint:
         """Whether the line has a level or a value for which the template shows no place."""
-        if self.reader.level is not None and self.reader.level not in template.levels:
+        if self.line.level >= 0 and self.level() not in template.levels:
             return True
         stretch: cython.Py_ssize_t = 0
-        for index in range(self.reader.count):
-            token = self.reader.token(index)
+        for index in range(self.line.count):
+            token = self.line.token(index)
             if token.kind == WORD and not token.in_slot:
                 stretch += 1
             elif token.kind != RANK and template.layout[stretch] == "0":
@@ -123,7 +117,7 @@ class Matcher:
         return template
 
     def take(
-        self, texts: Sequence[str], start: int, before: int, time: int, taken: set[Template]
+        self, texts: list[str], start: int, before: int, time: cython.longlong, taken: set[Template]
     ) -> int:
         """Record the usual lines from `start` on, and return the index of the first that is not.
 
@@ -141,12 +135,11 @@ class Matcher:
 
     @cython.cfunc
     def visit(self, template: Template, recording: cython.bint) -> cython.int:
-        histories: dict[int, History] = template.histories()
         stretch: cython.int = 0
         rank: cython.int = -1
         before: cython.int = 0  # the traits of the token before
-        for index in range(self.reader.count):
-            token = self.reader.token(index)
+        for index in range(self.line.count):
+            token = self.line.token(index)
             cue: cython.int = before
             before = token.traits
             if token.kind == RANK:
@@ -157,14 +150,10 @@ class Matcher:
             rank += 1
             if token.kind == STAMP or rank >= STRETCH:
                 continue
-            history: History | None = histories.get(stretch * STRETCH + rank)
-            if history is None:
-                if not recording:
-                    continue
-                history = histories[stretch * STRETCH + rank] = History()
+            history = template.at(stretch, rank)
             if history.policy == FREE:
                 continue
-            value = fingerprint_of(self.reader.text, token.start, token.end)
+            value: Any = self.line.key(token.start, token.end) >> DROPPED_BITS
             if value not in history.values and is_news(token, cue, history):
                 if not recording:
                     return stretch * STRETCH + rank

@@ -38,8 +38,8 @@ class History:
     lines = cython.declare(cython.longlong, visibility="public")
     values = cython.declare(list, visibility="public")
 
-    def __init__(self, policy: int = 0, lines: int = 0, values: Any = ()) -> None:
-        self.policy, self.lines, self.values = policy, lines, list(values)
+    def __init__(self) -> None:
+        self.policy, self.lines, self.values = LEARNING, 0, []
 
     @cython.cfunc
     def has_settled(self, on_numbers: cython.bint) -> cython.bint:
@@ -97,7 +97,7 @@ class Template:
     levels = cython.declare(tuple, visibility="public")  # that its lines have had
     inherited = cython.declare(cython.bint, visibility="public")  # see upgrade.py
     stored: tuple[Any, ...] | None  # the histories as a row has them, unless they have changed
-    known: dict[int, History] | None  # None until they are first needed
+    known: list[Any] | None  # the histories by stretch and rank; None until they are first needed
 
     def __init__(self, id: int, row: Any) -> None:
         self.id, self.known = id, None
@@ -106,16 +106,22 @@ class Template:
         self.stored = row[10]
 
     @cython.cfunc
-    def histories(self) -> dict[int, History]:
-        """By the place of each slot that has held a value."""
+    def at(self, stretch: cython.Py_ssize_t, rank: cython.Py_ssize_t) -> History:
+        """The history of a place. That of a place which has held nothing is empty."""
         if self.known is None:
-            self.known = {one[0]: History(one[1], one[2], one[3]) for one in self.stored or ()}
-        return self.known
+            self.known = [[] for _ in range(self.pattern.count(" ") + 1)]
+            for place, policy, lines, values in self.stored or ():
+                history = self.at(place // STRETCH, place % STRETCH)
+                history.policy, history.lines, history.values = policy, lines, list(values)
+        ranks: list[History] = self.known[stretch]
+        while len(ranks) <= rank:
+            ranks.append(History())
+        return ranks[rank]
 
     def history(self, place: int) -> History:
         """For the caller to change."""
-        histories, self.stored = self.histories(), None
-        return histories.setdefault(place, History())
+        history, self.stored = self.at(place // STRETCH, place % STRETCH), None
+        return history
 
     def forget_values(self) -> None:
         self.known, self.stored = None, ()
@@ -127,7 +133,14 @@ class Template:
     def row(self) -> tuple[Any, ...]:
         """All but the id, as plain values that do not change."""
         if self.stored is None:
-            known = sorted(self.histories().items())
-            self.stored = tuple([(at, h.policy, h.lines, tuple(h.values)) for at, h in known])
+            one: History
+            self.stored = tuple(
+                [
+                    (stretch * STRETCH + rank, one.policy, one.lines, tuple(one.values))
+                    for stretch, ranks in enumerate(self.known or ())
+                    for rank, one in enumerate(ranks)
+                    if one.policy or one.values
+                ]
+            )
         seen = [self.count, self.first_n, self.last_n, self.first_time, self.last_time]
         return (*self.shape(), *seen, self.stored)

@@ -17,11 +17,12 @@ BEFORE_STATE = cython.declare(cython.int, lexicon.BEFORE_STATE)
 BEFORE_NAME = cython.declare(cython.int, lexicon.BEFORE_NAME)
 BEFORE_CODE = cython.declare(cython.int, lexicon.BEFORE_CODE)
 PREPOSITION = cython.declare(cython.int, lexicon.PREPOSITION)
+COMPOUND = cython.declare(cython.int, lexicon.COMPOUND)
+HOST = cython.declare(cython.int, lexicon.HOST)
 IGNORED = cython.declare(cython.int, lexicon.IGNORED)
 SOURCE = cython.declare(cython.int, lexicon.SOURCE)
 
-CACHED_WORDS = 20_000
-CACHED_LENGTH = 120
+_DOMAINS = (".com", ".org", ".net", ".edu", ".gov", ".io", ".local", ".internal")
 _parts = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])").findall
 
 
@@ -29,11 +30,10 @@ _parts = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])").findall
 @cython.cclass
 class Traits:
     listed: dict[str, int]
-    cache: dict[str, int]
     numbers_matter: cython.bint  # whether the user has named a word with a digit
 
     def __init__(self, matters: Iterable[str], ignored: Iterable[str]) -> None:
-        self.listed, self.cache, self.numbers_matter = lexicon.listed(), {}, False
+        self.listed, self.numbers_matter = lexicon.listed(), False
         for word in matters:
             self.listed[word.lower()] = self.listed.get(word.lower(), 0) | GRAVE | TROUBLE
             self.numbers_matter = self.numbers_matter or not word.isalpha()
@@ -42,23 +42,6 @@ class Traits:
 
     @cython.cfunc
     def of(self, word: str) -> cython.int:
-        known = self.cache.get(word)
-        if known is not None:
-            return known
-        traits: cython.int = self.work_out(word)
-        if len(word) <= CACHED_LENGTH:
-            if len(self.cache) >= CACHED_WORDS:
-                self.cache.clear()
-            self.cache[word] = traits
-        return traits
-
-    @cython.cfunc
-    def is_grave(self, word: str) -> cython.bint:
-        traits: cython.int = self.listed.get(word.lower(), 0)
-        return traits & GRAVE != 0
-
-    @cython.cfunc
-    def work_out(self, word: str) -> cython.int:
         lower: str = word.lower()
         traits: cython.int = self.listed.get(lower, 0)
         if traits & IGNORED:
@@ -67,8 +50,11 @@ class Traits:
             traits |= LABEL
         if len(word) > 5 and lower.endswith(("ing", "ed")):
             traits |= LABEL
-        if not (word.isalpha() and (word == lower or word.istitle())):
-            for part in _parts(word):
-                if self.is_grave(part):
-                    traits |= GRAVE | TROUBLE
+        if word.isalpha() and (word == lower or word.istitle()):
+            return traits
+        if lower.endswith(_DOMAINS):
+            traits |= HOST
+        for part in _parts(word) if not traits & GRAVE else ():
+            if self.listed.get(part.lower(), 0) & GRAVE:
+                traits |= GRAVE | TROUBLE | COMPOUND
         return traits
