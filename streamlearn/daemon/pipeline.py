@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 ROUND = 0.04  # seconds for one slice from every lane
 SHORTEST_SLICE = 0.002
-FIRST_SLICE, LARGEST_SLICE = 32, 2048  # texts
+FIRST_SLICE, LARGEST_SLICE = 32, 16_384  # texts
 
 
 class Bookmark(Protocol):

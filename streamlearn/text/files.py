@@ -12,6 +12,7 @@ from streamlearn.text.notation import Notation, TextReader
 
 STDIN = "-"
 CHUNK = 1 << 16
+LARGEST_CHUNK = 1 << 19  # of a regular file, which is read in ever larger ones
 PAUSE = 0.2  # seconds without input, after which a text that is held is let go
 
 
@@ -84,25 +85,26 @@ def _batches(path: str, reader: TextReader, stop: int | None) -> Iterator[tuple[
                 waiting.register(descriptor, selectors.EVENT_READ)
         # After a stop, a pipe gives up what it holds, as nothing could fetch that again.
         regular = stat.S_ISREG(os.fstat(source).st_mode)
-        last_reads, patience = 0 if regular else 2, None
+        last_reads, patience, size = 0 if regular else 2, None, CHUNK
         while True:
             if not (ready := [key.fd for key, _ in waiting.select(patience)]):
                 yield reader.pause(), 0
                 patience = None
             elif source not in ready or (stop in ready and (last_reads := last_reads - 1) < 0):
                 break
-            elif (chunk := _read(source)) is not None:
+            elif (chunk := _read(source, size)) is not None:
                 yield reader.feed(chunk), len(chunk)
                 if not chunk:
                     return
                 patience = PAUSE if reader.holding else None
+                size = min(size + CHUNK * regular, LARGEST_CHUNK)
         yield reader.pause() if regular else reader.cut_off("reading was stopped"), 0
     finally:
         os.close(source)
 
 
-def _read(source: int) -> bytes | None:
+def _read(source: int, size: int) -> bytes | None:
     try:
-        return os.read(source, CHUNK)
+        return os.read(source, size)
     except BlockingIOError:  # another reader of the pipe was quicker
         return None

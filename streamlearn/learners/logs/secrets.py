@@ -41,20 +41,22 @@ _SHAPES = r"""
   | (?<=hooks\.slack\.com/services/) [\w/]+
 """
 # Most lines have none of these, and are spared the patterns.
-_HINTS = (
-    *("pass", "pw", "psk", "pin", "otp", "jwt", "sig", "auth", "secret", "token", "credential"),
-    *("key", "bearer", "identified", "code=", "://", "cookie", " -u ", "--user", "eyj", "akia"),
-    *("asia", "aiza", "gh", "glpat", "xox", "k_", "npm_", "hf_", "sk-", "pypi-"),
+_NAME_HINT = re.compile(
+    r"(?:pass|pw|psk|pin|otp|jwt|sig|auth|secret|token|credential|key|bearer|identified|code)"
+    r"""[\w.-]{0,16}(?:[=:"'\\]| [=:"'\\]| is | by )|bearer |(?:^| )--?[a-z]"""
+).search
+_SHAPE_HINTS = (
+    *("@", "ookie", " -u ", "--user", "-----", "\n", "eyJ", "AKIA", "ASIA", "AIza", "glpat-"),
+    *("gho_", "ghp_", "ghr_", "ghs_", "ghu_", "_pat_", "xox", "k_live_", "k_test_", "npm_", "hf_"),
+    *("sk-", "pypi-", "hooks.slack"),
 )
 _NO_SECRETS = frozenset(["", "true", "false", "null", "nil", "yes", "ok", "{", "(null)"])
 
 
 def hide_secrets(text: str) -> str:
-    lower = text.lower()
-    if not any(map(lower.__contains__, _HINTS)) and " " in text.partition("\n")[0]:
-        return text
-    shapes, named, _ = _patterns()
-    return named.sub(_hidden, shapes.sub(SLOT, text))
+    if any(map(text.__contains__, _SHAPE_HINTS)) or (len(text) >= 60 and " " not in text[:60]):
+        text = _shapes().sub(SLOT, text)
+    return _named().sub(_hidden, text) if _NAME_HINT(text.lower()) else text
 
 
 def _hidden(match: re.Match[str]) -> str:
@@ -62,12 +64,20 @@ def _hidden(match: re.Match[str]) -> str:
     value, start = match[group].lower(), match.start(group) - match.start()
     # `token: expired` says what happened to a secret, and `PWD=/root` is a folder.
     is_folder = value.startswith("/") and match[0].startswith("PWD=")
-    is_prose = group == "bare" and match[0][start - 1] == " " and value.strip(".") in _patterns()[2]
+    is_prose = group == "bare" and match[0][start - 1] == " " and value.strip(".") in _trouble()
     return match[0] if value in _NO_SECRETS or is_folder or is_prose else match[0][:start] + SLOT
 
 
 @cache
-def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], set[str]]:
-    named = re.compile(f"(?:{'|'.join(_BEFORE_VALUES)}){_VALUE}", re.VERBOSE | re.IGNORECASE)
-    trouble = {word for word, traits in lexicon.listed().items() if traits & lexicon.TROUBLE}
-    return re.compile(_SHAPES, re.VERBOSE), named, trouble
+def _named() -> re.Pattern[str]:
+    return re.compile(f"(?:{'|'.join(_BEFORE_VALUES)}){_VALUE}", re.VERBOSE | re.IGNORECASE)
+
+
+@cache
+def _shapes() -> re.Pattern[str]:
+    return re.compile(_SHAPES, re.VERBOSE)
+
+
+@cache
+def _trouble() -> set[str]:
+    return {word for word, traits in lexicon.listed().items() if traits & lexicon.TROUBLE}

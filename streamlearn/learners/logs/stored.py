@@ -1,6 +1,7 @@
 """How the templates are kept in a journal. docs/state.md gives the format.
 
-The entries have the present templates, each as one row that is written again as its counts change.
+The entries have the present templates, each as one row. While only a template's count changes, that
+alone is written, and whichever of the two has the later line holds.
 The notes have each change of a template's shape with its version, which gives the older versions.
 """
 
@@ -17,6 +18,7 @@ from streamlearn.store.journal import Journal, Key
 from streamlearn.store.state import State
 
 TEMPLATES, FORGOTTEN, ADVICE, LAST_ID = "templates", "forgotten", "advice", "last id"
+COUNTS = "counts"
 FIRST_OWN = "first own version"  # those before it were made by release 0.1.0
 
 
@@ -45,13 +47,17 @@ class Changes:
     def take(self) -> dict[str, Any]:
         """The notes and entries of a step."""
         learner, notes = self._learner, self._notes
-        entries: dict[tuple[str, Key], Any] = {
-            (TEMPLATES, template.id): template.row() for template in learner.counted
-        }
+        entries: dict[tuple[str, Key], Any] = {}
+        for one in learner.counted:
+            if one.is_stored():
+                entries[COUNTS, one.id] = one.count, one.last_n, one.last_time
+            else:
+                entries[TEMPLATES, one.id] = one.row()
         if self._ids:
             for id in self._ids:
                 template = learner.templates.get(id)
                 entries[TEMPLATES, id] = template.row() if template else None
+                entries[COUNTS, id] = None
             entries[LAST_ID, ""] = learner.last_id
             for pattern in self._forgotten.keys() ^ learner.forgotten.keys():
                 entries[FORGOTTEN, pattern] = learner.forgotten.get(pattern)
@@ -73,11 +79,16 @@ def load(settings: Settings, state: State, version: int) -> Watch:
         advice = next((one for _, (when, one) in reversed(said) if when <= version), None)
         if said:  # what the user has masked stays masked in every version
             advice = (*(advice or (settings.matters, settings.ignore))[:2], said[-1][1][1][2])
-        rows = list(journal.entries(TEMPLATES)) if journal.head().version == version else []
+        is_last = journal.head().version == version
+        counts = list(journal.entries(COUNTS)) if is_last else []
+        rows = list(journal.entries(TEMPLATES)) if is_last else []
         head = journal.head()  # a daemon may have gone on meanwhile
         if head.version != version:
             return Watch(settings, _rows_at(journal, version), advice)
         watch = Watch(settings, rows, advice)
+        for id, (count, n, time) in counts:
+            if (template := watch.learner.templates.get(id)) and n > template.last_n:
+                template.count, template.last_n, template.last_time = count, n, time
         watch.learner.count = head.sentences
         watch.learner.forgotten = dict(journal.entries(FORGOTTEN))
         watch.learner.last_id = dict(journal.entries(LAST_ID)).get("", 0)

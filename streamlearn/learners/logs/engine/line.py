@@ -24,7 +24,7 @@ STAMP = cython.declare(cython.int, 3)  # a time
 VALUE = cython.declare(cython.int, 4)  # any other value
 
 MARGIN = cython.declare(cython.int, 8)  # NULs on each side, so that a look around needs no test
-REMEMBERED = cython.declare(cython.int, 1 << 14)  # words whose traits are at hand
+REMEMBERED = cython.declare(cython.int, 1 << 14)  # words with their traits, by the top of the key
 
 TokenRecord: Any = cython.struct(
     kind=cython.int,
@@ -36,7 +36,6 @@ TokenRecord: Any = cython.struct(
     key=cython.ulonglong,  # of a word
 )
 Token: Any = cython.typedef(cython.pointer[TokenRecord])
-Known: Any = cython.struct(key=cython.ulonglong, traits=cython.int)
 
 
 @cython.cfunc
@@ -74,14 +73,14 @@ class Line:
     padded: Vector
     tokens: Vector
     words: Vector  # of the indexes of tokens
-    known: Vector
+    known: Vector  # of keys, with their traits in place of the lowest 16 bits
 
     def __init__(self, traits: Traits, placeholders: Iterable[str]) -> None:
         self.traits, self.placeholders = traits, ("<*>", *placeholders)
         self.padded = Vector(cython.sizeof(cython.Py_UCS4), 2 * MARGIN)
         self.tokens = Vector(cython.sizeof(TokenRecord))
         self.words = Vector(cython.sizeof(cython.int))
-        self.known = Vector(cython.sizeof(Known), REMEMBERED)
+        self.known = Vector(cython.sizeof(cython.ulonglong), REMEMBERED)
 
     @cython.cfunc
     def begin(self, text: str) -> Done:
@@ -144,7 +143,7 @@ class Line:
 
     @cython.cfunc
     def traits_of(self, key: cython.ulonglong, start: cython.int, end: cython.int) -> cython.int:
-        known = cython.cast(cython.pointer[Known], self.known.data) + (key >> 40) % REMEMBERED
-        if known.key != key:
-            known.key, known.traits = key, self.traits.of(self.text[start:end])
-        return known.traits
+        known = cython.cast(cython.p_ulonglong, self.known.data) + (key >> 50)
+        if (known[0] ^ key) >> 16:
+            known[0] = key >> 16 << 16 | self.traits.of(self.text[start:end])
+        return known[0] & 0xFFFF

@@ -11,7 +11,7 @@ import cython
 from .index import Node
 from .line import NUMBER, RANK, STAMP, WORD, Line, Token, key_of
 from .reader import read
-from .template import FREE, STRETCH, WATCHED, History, Template
+from .template import MOST_LINES, STRETCH, WATCHED, History, Template
 from .traits import BEFORE_CODE, BEFORE_NAME, Traits
 
 __all__ = ["Matcher", "Template", "fingerprint"]
@@ -34,6 +34,7 @@ class Matcher:
     line: Line
     root: Node
     tried: set[Any]
+    is_idle: cython.bint  # whether the line that was last visited changes no history
 
     def __init__(
         self,
@@ -91,14 +92,16 @@ class Matcher:
     @cython.ccall
     def record(self, template: Template, n: cython.longlong, time: cython.longlong) -> cython.int:
         """Count the line, and add its values to the histories."""
-        template.count, template.last_n, template.last_time = template.count + 1, n, time
+        template.note(n, time)
         return self.visit(template, True)
 
     @cython.ccall
     def outgrows(self, template: Template) -> cython.bint:
         """Whether the line has a level or a value for which the template shows no place."""
-        if self.line.level >= 0 and self.level() not in template.levels:
-            return True
+        if self.line.level >= 0 and self.line.token(self.line.level).key != template.level_key:
+            if self.level() not in template.levels:
+                return True
+            template.level_key = self.line.token(self.line.level).key
         stretch: cython.Py_ssize_t = 0
         for index in range(self.line.count):
             token = self.line.token(index)
@@ -129,7 +132,9 @@ class Matcher:
             template = self.usual(texts[index])
             if template is None:
                 return index
-            self.record(template, first + index, time)
+            template.note(first + index, time)
+            if not self.is_idle:
+                self.visit(template, True)
             taken.add(template)
         return len(texts)
 
@@ -138,6 +143,7 @@ class Matcher:
         stretch: cython.int = 0
         rank: cython.int = -1
         before: cython.int = 0  # the traits of the token before
+        self.is_idle = True
         for index in range(self.line.count):
             token = self.line.token(index)
             cue: cython.int = before
@@ -150,11 +156,13 @@ class Matcher:
             rank += 1
             if token.kind == STAMP or rank >= STRETCH:
                 continue
-            history = template.at(stretch, rank)
-            if history.policy == FREE:
+            history = template.heeded(stretch, rank)
+            if history is None:
                 continue
             value: Any = self.line.key(token.start, token.end) >> DROPPED_BITS
-            if value not in history.values and is_news(token, cue, history):
+            is_known: cython.bint = value in history.values
+            self.is_idle = self.is_idle and is_known and history.lines == MOST_LINES
+            if not is_known and is_news(token, cue, history):
                 if not recording:
                     return stretch * STRETCH + rank
                 if token.kind == NUMBER and not looks_like_a_code(token, cue):

@@ -11,6 +11,7 @@ for each stretch: "0" plus the number of slots that it shows, or "~" if it takes
 from typing import Any
 
 import cython
+from cython.cimports.libc.string import memset
 
 from streamlearn.learners.logs import spelling
 
@@ -95,9 +96,13 @@ class Template:
     first_time = cython.declare(cython.longlong, visibility="public")
     last_time = cython.declare(cython.longlong, visibility="public")
     levels = cython.declare(tuple, visibility="public")  # that its lines have had
-    inherited = cython.declare(cython.bint, visibility="public")  # see upgrade.py
+    inherited = cython.declare(cython.bint, visibility="public")  # see first_release.py
     stored: tuple[Any, ...] | None  # the histories as a row has them, unless they have changed
     known: list[Any] | None  # the histories by stretch and rank; None until they are first needed
+    # To spare most lines a look at those: a bit for each early place that is known to be FREE,
+    # and the key of a level that is among `levels`.
+    free: cython.uchar[32]
+    level_key: cython.ulonglong
 
     def __init__(self, id: int, row: Any) -> None:
         self.id, self.known = id, None
@@ -118,13 +123,39 @@ class Template:
             ranks.append(History())
         return ranks[rank]
 
+    @cython.cfunc
+    @cython.inline
+    def heeded(self, stretch: cython.Py_ssize_t, rank: cython.Py_ssize_t) -> History | None:
+        """The history of a place, unless that is FREE."""
+        is_early: cython.bint = stretch < 32 and rank < 8
+        if is_early and self.free[stretch] >> rank & 1:
+            return None
+        history = self.at(stretch, rank)
+        if history.policy != FREE:
+            return history
+        if is_early:
+            self.free[stretch] |= 1 << rank
+        return None
+
+    @cython.cfunc
+    @cython.inline
+    def note(self, n: cython.longlong, time: cython.longlong) -> cython.int:
+        self.count, self.last_n, self.last_time = self.count + 1, n, time
+        return 0
+
     def history(self, place: int) -> History:
         """For the caller to change."""
         history, self.stored = self.at(place // STRETCH, place % STRETCH), None
+        memset(self.free, 0, 32)
         return history
 
     def forget_values(self) -> None:
         self.known, self.stored = None, ()
+        memset(self.free, 0, 32)
+
+    def is_stored(self) -> bool:
+        """Whether its histories are as its last `row` had them."""
+        return self.stored is not None
 
     def shape(self) -> tuple[Any, ...]:
         """What a version keeps of it."""
