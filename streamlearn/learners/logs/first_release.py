@@ -49,9 +49,9 @@ def inherited_by(watch: Watch, reading: Reading) -> Template | None:
     template = watch.learner.matcher.match(_as_line(tokens).replace(KEYED + " ", KEYED))
     if template is None or not template.inherited or not template.pattern:
         return None
-    if lexicon.SEVERITY.get((reading.level or "").lower()) and reading.level not in template.levels:
+    kept = {*template.pattern.split(" "), *template.levels}
+    if lexicon.SEVERITY.get((reading.level or "").lower()) and reading.level not in kept:
         return None
-    kept = set(template.pattern.split(" "))
     lost = [token for token in reading.tokens if token.word and token.word not in kept]
     telling = [one for one in lost if one.traits & lexicon.TROUBLE or not one.word.isascii()]
     return None if telling else template

@@ -193,7 +193,7 @@ class Miner:
         spelling = line = reading.spelling()
         members: list[Template] = []
         if reading.reason:  # a change that nobody is told of merges nothing
-            alike = [self.templates[id] for id in self._recent.like(line.words)]
+            alike = [self.templates[id] for id in self._recent.like(line)]
             others = list(map(spelling_of, alike))
             spelling = widened(line, others, self.enough)
             if spelling is not line:

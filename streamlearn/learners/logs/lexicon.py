@@ -46,7 +46,7 @@ _LEVELS = (  # by severity
 SEVERITY = {word: rank for rank, words in enumerate(_LEVELS) for word in words.split()}
 _LABELS = """
     true false yes off up out ok begin start stop end done open close success
-    hit miss read write sent get put post patch delete add remove create update
+    hit miss read write sent delete add remove create update
 """
 _DATES = """
     jan feb mar apr may jun jul aug sep sept oct nov dec mon tue wed thu fri sat sun am pm

@@ -74,12 +74,13 @@ class Recent:
     def lacking(self, words: Iterable[str]) -> list[str]:
         return [word for word in dict.fromkeys(words) if word not in self._having]
 
-    def like(self, words: Sequence[str]) -> list[int]:
-        """Of the latest templates that have each of these words, those that have the most."""
+    def like(self, line: Spelling) -> list[int]:
+        """Of the latest templates that have each word of its message, those that have the most."""
+        words = [line.words[index] for index in sorted(_telling(line))]
         shelves = [self._having.get(word, []) for word in dict.fromkeys(words)]
         shared = Counter(chain.from_iterable([ids[-self._most :] for ids in shelves]))
         # An older template is not on a crowded shelf's end, though it may have that word.
-        least = len(shelves) // 2 - sum(len(ids) > self._most for ids in shelves)
+        least = len(shelves) // 2 - _slack(line) - sum(len(ids) > self._most for ids in shelves)
         return sorted(id for id, count in shared.most_common(self._most) if count >= least)
 
 
@@ -166,6 +167,8 @@ def _differences(line: Spelling, other: Spelling) -> list[Difference]:
         words, looks = tuple(other.words[start:stop]), other.looks[start:stop]
         surplus = values_in("".join(other.gaps[start : stop + 1]))
         surplus -= values_in("".join(line.gaps[first : last + 1]))
+        if not words and line.gaps[last].startswith(":" + NUMERIC):
+            surplus += 1  # a host and its port are one value there, and two tokens here
         found.append(Difference((first, last), words, looks, other.gaps[start], surplus))
     return found
 

@@ -217,7 +217,7 @@ def _look(text: str, token: Token, before: int, is_first: bool) -> str:
     traits, after = token.traits, text[token.end : token.end + 2]
     if traits & (lexicon.TROUBLE | lexicon.LEVEL):
         return FIXED
-    if traits & lexicon.SOURCE:
+    if traits & lexicon.SOURCE and not (traits & lexicon.LABEL and token.word.islower()):
         return SOURCE
     if before & lexicon.BEFORE_STATE or after.startswith(("=", '":', "':")):
         return LABEL
@@ -227,5 +227,7 @@ def _look(text: str, token: Token, before: int, is_first: bool) -> str:
         return NAME
     if traits & (lexicon.LABEL | lexicon.PREPOSITION) or is_first:
         return LABEL
-    is_compound = not token.word.isalpha() and "-" not in token.word
+    is_compound = not token.word.replace("-", "", 1).isalpha()
+    if after[:1] == ":" and after[1:].isalpha():  # a name with its tag, as in `zsh:amd64`
+        return NAME
     return NAME if is_compound or text[token.start - 1] in "\"'" else WORD

@@ -7,7 +7,9 @@ The notes have each change of a template's shape with its version, which gives t
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import takewhile
 from typing import Any
 
@@ -67,9 +69,23 @@ class Changes:
         return {"notes": notes, "entries": entries}
 
 
+@contextmanager
+def _not_collecting() -> Iterator[None]:
+    """Looking for cycles among many new tuples would take longer than making them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.freeze()
+            gc.unfreeze()  # which leaves them in the oldest generation
+            gc.enable()
+
+
 def load(settings: Settings, state: State, version: int) -> Watch:
     """A version that exists. Only the last has counts, and the histories of its slots."""
-    with state.journal() as journal:
+    with state.journal() as journal, _not_collecting():
         first_own = dict(journal.entries(FIRST_OWN)).get("", 0)
         if journal.format == 1 or version < first_own:
             watch = Watch(settings)

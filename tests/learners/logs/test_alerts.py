@@ -128,6 +128,17 @@ CASES = {
         f"!{T} ERROR [mail] failed",
         f"!{T} ERROR [billing] failed",
     ],
+    "what a message opens with, after any header": [
+        "!Mar  1 12:00:00 alder init[1]: web.service: went away twice",
+        "!Mar  1 12:00:00 alder init[1]: db.service: went away twice",
+        "Mar  1 12:00:00 birch init[1]: db.service: went away twice",
+    ],
+    "codes with letters": [
+        "!build gave error TS2345 here",
+        "!build gave error TS7006 here",
+        "!unit went with 0/SUCCESS",
+        "!unit went with 1/FAILURE",
+    ],
     "names of several words": [
         *(f"?denied entry to {name} at gate 4" for name in NAMES[:3]),
         "?denied entry to ivy ross at gate 4",

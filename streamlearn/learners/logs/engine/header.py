@@ -50,6 +50,9 @@ def header(line: Line) -> cython.int:
                 token.traits |= SOURCE
                 no_codes(line, index)
                 line.body = index + 1
+                while line.body < line.count and is_process(line, line.token(line.body)):
+                    line.token(line.body).kind = VALUE
+                    line.body += 1
             break
         index = stop
         if headed:
@@ -141,7 +144,7 @@ def is_machine(line: Line, index: cython.int) -> cython.bint:
         program = line.token(index + 1)
         if line.at(0) == "<" or line.at(program.end) in ":[(":
             return True
-    for later in range(index + 1, index + 3):
+    for later in range(index + 1, min(index + 4, line.count)):
         end: cython.int = line.token(later).end
         if line.at(end) == "[" and is_digit(line.at(end + 1)):
             return line.at(digits_end(line, end + 1) + 1) in ": "
@@ -157,3 +160,9 @@ def is_program(line: Line, token: Token) -> cython.bint:
     return line.mark(token.end, 1) in "-[:" or (
         token.kind == NAME and line.at(token.end + 1) == "*"
     )
+
+
+@cython.cfunc
+def is_process(line: Line, token: Token) -> cython.bint:
+    """Whether this is a number in the brackets after a program's name."""
+    return token.kind == NUMBER and line.at(token.start - 1) == "[" and line.at(token.end) == "]"

@@ -12,7 +12,17 @@ from .header import header, hide
 from .line import NAME, RANK, STAMP, VALUE, WORD, Line, Token, key_of
 from .scanner import scan
 from .shapes import digits_end
-from .traits import BEFORE_NAME, BEFORE_STATE, DATE, HOST, PREPOSITION, SOURCE, TROUBLE, UNIT
+from .traits import (
+    BEFORE_CODE,
+    BEFORE_NAME,
+    BEFORE_STATE,
+    DATE,
+    HOST,
+    PREPOSITION,
+    SOURCE,
+    TROUBLE,
+    UNIT,
+)
 
 MOST_WORDS = cython.declare(cython.int, 200)  # past these, only words of trouble are read
 LONGEST_GROUP = cython.declare(cython.int, 6)  # the words in one item of a list
@@ -96,6 +106,8 @@ def is_value(line: Line, index: cython.int, plain: cython.int) -> cython.bint:
     has_port: cython.bint = line.at(token.end) == ":" and is_digit(line.at(token.end + 1))
     if token.traits & HOST or (has_port and line.spelled(token).islower()):
         return True
+    if index and is_digit(line.at(token.end - 1)):  # a code, as in `error TS2345`
+        plain *= not line.token(index - 1).traits & (BEFORE_CODE | TROUBLE)
     return index > line.body and plain >= 2 and line.at(token.end) not in "=("
 
 

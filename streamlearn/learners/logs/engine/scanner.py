@@ -115,7 +115,7 @@ def chunk(line: Line, start: cython.int) -> cython.int:
             joiners += 1
             dots += c == "."
             slashes += (c == "/") + 2 * (c in "@\\")
-        else:
+        elif not (c in "+~" and digits and dots):  # as in a version
             break
         end += 1
     if c == ":" and line.at(end + 1) in "/\\" and (end - start == 1 or line.at(end + 2) == "/"):
@@ -126,6 +126,8 @@ def chunk(line: Line, start: cython.int) -> cython.int:
         return emit(line, STAMP, start, stop)
     if c in "/\\" and line.at(end + 1) not in "\"'>":
         slashes += 2
+    if slashes == 1 and is_digit(line.at(start)) and path_end(line, end, False) == end:
+        return identifier(line, start, end)  # as in `1/FAILURE`
     if slashes > 1 or (slashes and (digits or dots)):
         return emit(line, VALUE, start, path_end(line, end, False))
     if digits:

@@ -74,7 +74,9 @@ def is_hexadecimal(line: Line, start: cython.int, end: cython.int) -> cython.bin
         return False
     if line.at(end) == ":":
         return is_hex(line.at(end + 1)) and is_hex(line.at(end + 2)) and line.at(end + 3) == ":"
-    return is_byte(line, end + 1) or (is_byte(line, start - 3) and is_byte(line, start - 6))
+    if line.at(end) in " -" and is_byte(line, end + 1):
+        return True
+    return is_byte(line, start - 3) and is_byte(line, start - 6)
 
 
 @cython.cfunc
