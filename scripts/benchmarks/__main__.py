@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import checking, learning
+from benchmarks import checking, interfaces, learning, reading
 from benchmarks.measure import Bench
 
 PARTS = {
@@ -27,6 +27,12 @@ PARTS = {
     "long": learning.long,
     "logs": learning.logs,
     "check": checking.check,
+    "grammars": reading.grammars,
+    "exports": reading.exports,
+    "diff": reading.diff,
+    "commands": reading.commands,
+    "interfaces": interfaces.interfaces,
+    "latency": interfaces.latency,
 }
 
 parser = argparse.ArgumentParser(
@@ -37,12 +43,15 @@ parser.add_argument("--corpora", type=Path, help="without it, only generated inp
 parser.add_argument("--rival", metavar="CMD", type=shlex.split)
 parser.add_argument("--runs", type=int, default=1, help="take the best of so many (1)")
 parser.add_argument("--patience", type=int, default=120, help="seconds for one process (120)")
+parser.add_argument("--only", action="append", metavar="NAME", help="use this corpus; repeatable")
+parser.add_argument("--cpu", action="store_true", help="give processor time, for a busy machine")
 options = parser.parse_args()
 if unknown := set(options.parts) - set(PARTS):
     parser.error(f"there is no part {min(unknown)!r}")
 
 with tempfile.TemporaryDirectory() as folder:
-    bench = Bench(Path(folder), options.corpora, options.rival, options.runs, options.patience)
+    given = {name: value for name, value in vars(options).items() if name != "parts"}
+    bench = Bench(Path(folder), **given)
     for name in options.parts or PARTS:
         print(f"\n{name}: {PARTS[name].__doc__}", flush=True)
         PARTS[name](bench)

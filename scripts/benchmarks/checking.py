@@ -30,7 +30,7 @@ def race(bench, name, known, others, parsers, *flags):
     unseen = [s for s in dict.fromkeys(map(tuple, others)) if s not in seen][:20_000]
     bench.learn(bench.write("known", known))
     probes = bench.write("unseen", unseen)
-    ours = bench.time(*COMMAND, "check", "--state", bench.state, "--json", probes, fine=(0, 1))
+    ours = bench.read("check", "--json", probes)
     verdicts = [str(json.loads(line)["accepted"]) for line in ours.out.split("\n")[:-1]]
     for parser in parsers:
         grammar = bench.folder / "grammar"

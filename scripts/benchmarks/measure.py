@@ -1,4 +1,4 @@
-"""Running a command for its wall-clock time and peak memory, and printing the comparison."""
+"""Running a command for its time and peak memory, and printing the comparison."""
 
 import json
 import shutil
@@ -23,20 +23,22 @@ signal.signal(signal.SIGALRM, lambda *_: os.kill(child, signal.SIGKILL))
 signal.alarm(int(patience))
 _, status, usage = os.wait4(child, 0)
 seconds = time.perf_counter() - started
+processor = usage.ru_utime + usage.ru_stime
 with open(report, "w") as file:
-    print(seconds, usage.ru_maxrss, os.waitstatus_to_exitcode(status), file=file)
+    print(seconds, processor, usage.ru_maxrss, os.waitstatus_to_exitcode(status), file=file)
 """
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 class Run(NamedTuple):
     seconds: float
-    megabytes: float
+    megabytes: float  # 0 if it was not measured
     finished: bool  # if not, the figures are lower bounds
     out: str
 
     def __str__(self):
-        return f"{' ' if self.finished else '>'}{self.seconds:7.2f} s {self.megabytes:6.0f} MB"
+        time = f"{' ' if self.finished else '>'}{self.seconds:7.2f} s"
+        return f"{time} {self.megabytes:6.0f} MB" if self.megabytes else time
 
 
 @dataclass
@@ -46,6 +48,8 @@ class Bench:
     rival: list[str] | None
     runs: int
     patience: int
+    cpu: bool  # whether times are the processor's, not the clock's
+    only: list[str] | None  # the corpora to use
     disagreed: bool = False
 
     @property
@@ -55,6 +59,7 @@ class Bench:
     def files(self, kind, names="*"):
         """The corpora of a kind, or those of them that are named."""
         found = sorted((self.corpora / kind).glob("*.txt")) if self.corpora else []
+        found = [path for path in found if not self.only or path.stem in self.only]
         return [path for path in found if names == "*" or path.stem in names]
 
     def write(self, name, sentences):
@@ -72,12 +77,14 @@ class Bench:
             with out.open("wb") as file:
                 done = subprocess.run(
                     map(str, [*timer, *command]),
+                    stdin=subprocess.DEVNULL,
                     stdout=file,
                     stderr=subprocess.PIPE,
                     env=environment(),
                     check=True,
                 )
-            seconds, peak, code = map(float, report.read_text().split())
+            wall, processor, peak, code = map(float, report.read_text().split())
+            seconds = processor if self.cpu else wall
             if code not in (*fine, -9):
                 sys.exit(f"{command} failed with status {code:.0f}:\n{done.stderr.decode()}")
             text = out.read_text("utf-8", "replace")
@@ -92,6 +99,11 @@ class Bench:
             cap=cap,
             before=lambda: shutil.rmtree(self.state, ignore_errors=True),
         )
+
+    def read(self, command, *arguments, before=lambda: None):
+        """Run a command on the state. Its status is 1 if it rejects a sentence."""
+        words = *COMMAND, command, "--state", self.state, *arguments
+        return self.time(*words, before=before, fine=(0, 1))
 
     def race(self, name, path, *flags):
         """Learn a file beside the rival, if there is one. Returns the ratio of the times."""
@@ -115,9 +127,10 @@ class Bench:
 
 
 def row(name, ours, theirs=None, remark=""):
-    line, ratio = f"  {name:28}{ours}", None
+    line, ratio = f"  {name:34}{ours}", None
     if theirs:
         ratio = ours.seconds / theirs.seconds
-        line += f" | {theirs} | time {ratio:5.3f} memory {ours.megabytes / theirs.megabytes:4.2f}"
+        line += f" | {theirs} | time {ratio:5.3f}"
+        line += f" memory {ours.megabytes / theirs.megabytes:4.2f}" if ours.megabytes else ""
     print(line, remark, flush=True)
     return ratio
