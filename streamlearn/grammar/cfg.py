@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
@@ -92,10 +93,18 @@ class Grammar:
 
     def terminals(self) -> list[Terminal]:
         """Each terminal once, in order of first use."""
-        return terminals(self.bodies)
+        return [*self._terminals]
 
     def lengths(self) -> dict[int, int]:
         """The length of the shortest phrase of each nonterminal that has a phrase."""
+        return {**self._lengths}
+
+    @cached_property
+    def _terminals(self) -> list[Terminal]:
+        return terminals(self.bodies)
+
+    @cached_property
+    def _lengths(self) -> dict[int, int]:
         return least(self.bodies, span)
 
     def shortest(self) -> dict[int, Phrase]:

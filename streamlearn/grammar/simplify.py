@@ -91,7 +91,7 @@ def tidy(bodies: Bodies) -> Bodies:
     handled, after = 0, sum(map(bool, bodies))
     while True:
         before, handled = after, handled + sum(map(len, bodies))
-        bodies = _only_reached(_spelled_out(_only_reached(_twins_merged(bodies))))
+        bodies = _only_reached(_spelled_out(_twins_merged(bodies)))
         after = sum(map(bool, bodies))
         if after >= SETTLED * before or handled > MOST_HANDLED:
             return bodies
@@ -113,7 +113,8 @@ def _twins_merged(bodies: Bodies) -> Bodies:
     if not twins:
         return bodies
     apart = twins.keys().isdisjoint
-    return [own if all(map(apart, own)) else substitute(own, twins) for own in bodies]
+    merged = [own if all(map(apart, own)) else substitute(own, twins) for own in bodies]
+    return [() if head in twins else own for head, own in enumerate(merged)]
 
 
 def _spelled_out(bodies: Bodies) -> Bodies:

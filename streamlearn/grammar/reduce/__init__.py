@@ -2,7 +2,8 @@
 
 Section 5 of Clark and Eyraud asks for this. The steps are `primes`, `prune` and `factor`, and each
 keeps the language exactly. Each has a share of a budget that is counted in steps, not in time, so
-the result can be reproduced. Out of steps, they settle for a larger grammar.
+the result can be reproduced. Out of steps, they settle for a larger grammar. If searching for
+primes does not pay, they are found with no search, and that is all that is done.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -79,35 +80,39 @@ def _reduced(
         primes.run()
     steps = min(max(steps - primes.spent(), 0) // 2, LATER_STEPS)
     progress.tell("finding examples", 0.5)
-    lengths = {symbol: primes.length(symbol) for symbol in primes.useful()}
-    everything = sum(lengths.values()) < PHRASE_TOKENS
-    wanted = [symbol for symbol, length in lengths.items() if everything or length <= SHORT_PHRASE]
-    examples = {**dict.fromkeys(lengths, ()), **phrases(wanted, EXAMPLES)}
-
-    # Numbers of classes depend on when the folds came, and their phrases do not.
-    def rank(symbol: int) -> tuple[bool, int, Sequence[Phrase]]:
-        return symbol != table.start, lengths[symbol], examples[symbol][:1]
-
-    order, words = sorted(lengths, key=rank), _words(table)
+    examples = _in_order(table, primes, phrases)
+    order, words = list(examples), _words(table)
     rules = primes.bodies(order)
     del primes
-    progress.tell("dropping rules", 0.6)
-    lexical = {number for number, symbol in enumerate(order) if symbol in words}
-    pruned = Pruner(rules, lexical, steps).run() if steps else rules
-    bodies: Bodies = [()] * len(order)
-    for number, own in pruned.items():
-        bodies[number] = (*words.get(order[number], ()), *own)
-    del rules, pruned
+    if steps:
+        progress.tell("dropping rules", 0.6)
+        lexical = {number for number, symbol in enumerate(order) if symbol in words}
+        rules = Pruner(rules, lexical, steps).run()
+    bodies: Bodies = [
+        (*words.get(symbol, ()), *rules.pop(number)) if number in rules else ()
+        for number, symbol in enumerate(order)
+    ]
     progress.tell("tidying", 0.75)
-    if _has_marks(table):
-        bodies = without_empty(bodies)
-    bodies = tidy(bodies)
+    bodies = tidy(without_empty(bodies) if _has_marks(table) else bodies)
     for share in (steps, steps // 4) if steps else ():  # tidying may bring more together
         if (smaller := factored(bodies, share)) is bodies:
             break
         bodies = tidy(smaller)
-    known = [examples[symbol] or words.get(symbol, [])[:EXAMPLES] for symbol in order]
-    return bodies, known
+    return bodies, [own or words.get(symbol, [])[:EXAMPLES] for symbol, own in examples.items()]
+
+
+def _in_order(table: RuleTable, primes: Primes, phrases: Phrases) -> dict[int, Sequence[Phrase]]:
+    """The useful primes with some of their phrases: the start class, and then the shorter first."""
+    lengths = {symbol: primes.length(symbol) for symbol in primes.useful()}
+    everything = sum(lengths.values()) < PHRASE_TOKENS
+    wanted = [symbol for symbol, length in lengths.items() if everything or length <= SHORT_PHRASE]
+    examples = phrases(wanted, EXAMPLES)
+
+    # Numbers of classes depend on when the folds came, and their phrases do not.
+    def rank(symbol: int) -> tuple[bool, int, Sequence[Phrase]]:
+        return symbol != table.start, lengths[symbol], examples.get(symbol, ())[:1]
+
+    return {symbol: examples.get(symbol, ()) for symbol in sorted(lengths, key=rank)}
 
 
 def _has_marks(table: RuleTable) -> bool:

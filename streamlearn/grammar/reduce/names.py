@@ -5,10 +5,11 @@ in brackets. So a name lasts from version to version, until the class gains a sh
 """
 
 from collections.abc import Sequence
+from itertools import chain
 
 import cython
 
-from streamlearn.grammar.bodies import least, once, reached, span, spell, terminals
+from streamlearn.grammar.bodies import least, once, reached, span, spell
 from streamlearn.grammar.cfg import Bodies, Body, Grammar, Nonterminal
 from streamlearn.grammar.table import MARKS, Phrase
 
@@ -35,7 +36,8 @@ def named(bodies: Bodies, phrases: Sequence[Sequence[Phrase]]) -> Grammar:
             examples[head] = once([phrase for phrase in bare if phrase])
     made = {} if all(examples[head] for head in order) else made_examples(bodies, examples)
 
-    letters = all(len(token) == 1 for token in terminals(bodies))
+    symbols = chain.from_iterable(chain.from_iterable(bodies))
+    letters = all(len(one) == 1 for one in symbols if isinstance(one, str))
     taken: dict[str, int] = {}
     nonterminals = []
     for head in order:

@@ -33,7 +33,7 @@ from .offers import Offers, Pool
 PREFIX_FORMS = cython.declare(cython.int, 16)
 # Only a prime that is in at least one rule in so many is looked for inside other forms.
 RARITY = cython.declare(cython.int, 1000)
-OFFER_STEPS = cython.declare(cython.int, 20)  # what an offer costs, besides one for each symbol
+OFFER_STEPS = cython.declare(cython.int, 20)  # what an offer costs, besides 4 for each symbol
 # With no search, a form is copied to several rules, or to one, only up to these sizes.
 SHORT_FORM = cython.declare(cython.int, 4)
 LONG_FORM = cython.declare(cython.int, 24)
@@ -113,7 +113,9 @@ class Primes:
             self.settle(self.least_due)
             done = min(self.settled, rules)
             hopeless = not self.searching and 2 * done < rules - ALLOWANCE
-            swollen = max(2 * self.made, self.written // MOST_SYMBOLS) > done + ALLOWANCE
+            swollen = (
+                max(2 * self.made - ALLOWANCE, self.written // MOST_SYMBOLS) > done + ALLOWANCE
+            )
             if searched and (hopeless or swollen):
                 return False
             progress.tell("finding prime classes", done / (2.0 * rules))
@@ -228,7 +230,8 @@ class Primes:
             right: cython.int = self.of(self.rights[rule]).forms
             while right:
                 self.offers.add(self.heads[rule], left, right)
-                self.deriver.steps += OFFER_STEPS + self.pool.size(left) + self.pool.size(right)
+                size: cython.int = self.pool.size(left) + self.pool.size(right)
+                self.deriver.steps += OFFER_STEPS + 4 * size
                 right = self.pool.next(right)[0]
             left = self.pool.next(left)[0]
 
@@ -332,6 +335,7 @@ class Primes:
         own, symbols, size = self.of(head), self.pool.symbols(body), self.pool.size(body)
         self.made, self.written = self.made + 1, self.written + size
         if self.searching:
+            self.deriver.steps += OFFER_STEPS * size
             self.deriver.add(own.trie, head, symbols, size)
             if own.length == 1 or own.rules + own.uses >= self.heads.shape[0] // RARITY:
                 self.deriver.add(SHARED, head, symbols, size)

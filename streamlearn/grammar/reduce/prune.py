@@ -51,9 +51,10 @@ class Pruner:
         before = None
         while before != (now := sum(map(len, self.rules.values()))):
             before = now
-            self.steps += SYMBOL_STEPS * sum([len(b) for own in self.rules.values() for b in own])
-            if not self.may_go_on():
-                break
+            cost = SYMBOL_STEPS * sum([len(body) for own in self.rules.values() for body in own])
+            if self.steps + self.deriver.steps + 2 * cost > self.budget:
+                break  # setting up the round would take most of what is left
+            self.steps += cost
             self.start_round()
             self.find_supersets()
             for head in self.rules:
