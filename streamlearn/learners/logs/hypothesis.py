@@ -12,6 +12,7 @@ from streamlearn.grammar.table import Phrase
 from streamlearn.learners.base import Hypothesis, Verdict
 from streamlearn.learners.logs.engine.matcher import Template
 from streamlearn.learners.logs.learner import NEW_LEVEL, Reading, spelling_of
+from streamlearn.learners.logs.secrets import hide_secrets
 from streamlearn.learners.logs.spelling import SLOT, tokens_of
 from streamlearn.learners.logs.watch import Watch
 from streamlearn.text.escape import escape
@@ -74,10 +75,13 @@ class LogHypothesis(Hypothesis):
         ]
 
     def parse(self, items: Sequence[Any]) -> list[Facts]:
-        results = []
-        for record in items:
-            reading = self._watch.read(record)
-            facts = _facts(reading)
+        results, matcher = [], self._learner.matcher
+        for record, text in zip(items, self._watch.messages.judged_all(items), strict=True):
+            if template := matcher.usual(hidden := hide_secrets(text)):
+                spans = matcher.spans(template)
+                facts = _facts(Reading(hidden, [], None, template, None, -1, spans))
+            else:
+                facts = _facts(self._learner.read(text))
             if (shown := self._shown(record)) is not None:
                 facts["sentence"] = shown
             results.append(facts)
@@ -194,14 +198,14 @@ def _facts(reading: Reading) -> Facts:
         "reason": reading.reason,
         "template_id": template and template.id,
         "template": template and template.text,
-        "values": [reading.text[start:end] for start, end in reading.spans()],
+        "values": [reading.text[start:end] for start, end in reading.spans],
     }
 
 
 def _in_tokens(reading: Reading) -> tuple[list[str], list[list[int]]]:
     """The line in tokens, and the range of them that fills each slot."""
     tokens, ranges, place = list[str](), {}, 0
-    for start, end in sorted(spans := reading.spans()):
+    for start, end in sorted(spans := reading.spans):
         tokens += tokens_of(reading.text[place:start])
         first, place = len(tokens), end
         tokens += tokens_of(reading.text[start:end])

@@ -20,7 +20,7 @@ from streamlearn.errors import InputError
 from streamlearn.learners.logs import lexicon
 from streamlearn.learners.logs.engine.matcher import Matcher, Template
 from streamlearn.learners.logs.secrets import hide_secrets
-from streamlearn.learners.logs.spelling import SLOT, STRETCH, Spelling, Token, values
+from streamlearn.learners.logs.spelling import SLOT, STRETCH, Spelling, Token
 
 if TYPE_CHECKING:
     from streamlearn.learners.logs.slots import Recent
@@ -46,16 +46,11 @@ class Reading(NamedTuple):
     template: Template | None
     reason: str | None  # why it is news
     place: int = -1  # of the slot whose value is
+    spans: Sequence[tuple[int, int]] = ()  # where the value of each slot is
     stand_in: Template | None = None  # that makes it no news, though it does not take this text
 
     def spelling(self) -> Spelling:
         return Spelling.of_line(self.text, self.tokens)
-
-    def spans(self) -> list[tuple[int, int]]:
-        """Where the value of each slot is."""
-        if self.template is None:
-            return []
-        return values(self.text, self.tokens, spelling_of(self.template).slots())
 
     def slot(self) -> int | None:
         """The number, from 1, of the slot whose value is news."""
@@ -112,9 +107,11 @@ class Miner:
             inherited = self.inherits(reading) if self.inherits else None
             return reading._replace(reason=None, stand_in=inherited) if inherited else reading
         if _severity(level) > max(map(_severity, template.levels), default=0):
-            return Reading(text, tokens, level, template, NEW_LEVEL)
-        place = matcher.news(template)
-        return Reading(text, tokens, level, template, NEW_VALUE if place >= 0 else None, place)
+            return Reading(text, tokens, level, template, NEW_LEVEL, -1, matcher.spans(template))
+        place, spans = matcher.news(template), matcher.spans(template)
+        return Reading(
+            text, tokens, level, template, NEW_VALUE if place >= 0 else None, place, spans
+        )
 
     def learn(self, texts: list[str], time: int) -> Iterator[tuple[int, News]]:
         """By their index, the lines that may have changed a template. Those with a reason alert."""
@@ -180,6 +177,7 @@ class Miner:
         tokens = list(map(Token._make, self.matcher.tokens()))
         if self.matcher.outgrows(template):
             self._respell(template, reading, tokens)
+            reading = reading._replace(spans=self.matcher.spans(template))
         if SLOT in reading.text:
             for place in _places_of_hidden(reading.text, tokens):
                 template.history(place).free()  # so that not even a hash of a secret is kept

@@ -152,7 +152,7 @@ class LogModel(Model):
         reading, template = news.reading, news.template
         text = shape = template.text if template else reading.spelling().text([reading.level or ""])
         if slot := reading.slot():
-            start, end = reading.spans()[slot - 1]
+            start, end = reading.spans[slot - 1]
             text = _filled(shape, slot, reading.text[start:end][:100])
         alert = Alert(
             version=self._version,

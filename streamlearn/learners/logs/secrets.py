@@ -4,29 +4,32 @@ import re
 from functools import cache
 
 from streamlearn.learners.logs import lexicon
+from streamlearn.learners.logs.engine.matcher import Needles
 from streamlearn.learners.logs.spelling import SLOT
 
-_NAME = r"""
+_ESCAPED = r"\\{0,7}"  # a quote may be, within JSON
+_QUOTE = _ESCAPED + "[\"']"
+_NAME = rf"""
     (?: pass(?:word|wd|phrase|code) | secret | token | credentials? | signature | bearer
       | (?:api|access|secret|private|auth|signing|encryption|master|license|session|account
           |client|app|shared|ssh) [_. -]? key
-      | (?<![a-z]) (?:pass|pwd|pw|psk|pin|otp|jwt|sig|auth) (?=\\*["']?= | \\*["']:)
+      | (?<![a-z]) (?:pass|pwd|pw|psk|pin|otp|jwt|sig|auth) (?= (?:{_QUOTE})? = | {_QUOTE} : )
     ) (?: [_.-]? (?:key|hash|value|string|id|base) )?
 """
-# In quotes, which may be escaped as within JSON; else up to a space or the next field.
-_VALUE = r"""
-    (?: (?P<quote>\\*["']) (?P<quoted> (?: (?!(?P=quote)) (?:\\++.|[^\n]) )*+ )
+_NEXT_FIELD = rf"""[,;] (?:\s|$|"|[\w.-]+=) | &[\w.-]+= | {_ESCAPED}" (?:[,}}\s]|$) | \\n"""
+_VALUE = rf"""
+    (?: (?P<quote>{_QUOTE}) (?P<quoted> (?: (?!(?P=quote)) (?:\\++.?|[^\n]) )*+ )
       | \[ (?P<listed> [^\]\n]* )
-      | (?P<bare> (?: (?! [,;](?:\s|$|"|[\w.-]+=) | &[\w.-]+= | \\*"[,}\s] | \\*"$ | \\n ) \S )+ ) )
+      | (?P<bare> (?: (?!{_NEXT_FIELD}) \S )+ ) )
 """
 _BEFORE_VALUES = (
-    rf"""{_NAME} \\*["']? [ ]? (?:=>|[=:]) [ ]*""",
-    rf"""(?<!\S) --? [a-z-]{{0,30}}? {_NAME} [ ]+ (?!-)""",
-    r"""(?: password (?:[ ]is)? | identified[ ]by ) [ ] (?=\\*["'])""",
-    r"""authorization \\*["']? [ ]? [=:] [ ]* (?:(?:basic|bearer|digest|negotiate|token)[ ]+)?""",
-    r"""(?<![a-z]) bearer [ ]+ (?= [\w.~+/-]{12} )""",
-    r"""[?&] (?:key|code) =""",
-    r"""(?<![a-z]) key \\*["']? [=:] [ ]? (?= \\*["']? [a-z\d+/]{24} )""",
+    rf"{_NAME} (?:{_QUOTE})? [ ]? (?:=>|[=:]) [ ]*",
+    rf"(?<!\S) --? [a-z-]{{0,30}}? {_NAME} [ ]+ (?!-)",
+    rf"(?: password (?:[ ]is)? | identified[ ]by ) [ ] (?={_QUOTE})",
+    rf"authorization (?:{_QUOTE})? [ ]? [=:] [ ]* (?:(?:basic|bearer|digest|negotiate|token)[ ]+)?",
+    r"(?<![a-z]) bearer [ ]+ (?= [\w.~+/-]{12} )",
+    r"[?&] (?:key|code) =",
+    rf"(?<![a-z]) key (?:{_QUOTE})? [=:] [ ]? (?= (?:{_QUOTE})? [a-z\d+/]{{24}} )",
 )
 _SHAPES = r"""
     (?<=://) (?: [^\s/@:"']* : (?!\d+/) [^\s"]{0,300} | [^\s/@"']+ ) (?=@)
@@ -41,22 +44,29 @@ _SHAPES = r"""
   | (?<=hooks\.slack\.com/services/) [\w/]+
 """
 # Most lines have none of these, and are spared the patterns.
-_NAME_HINT = re.compile(
-    r"(?:pass|pw|psk|pin|otp|jwt|sig|auth|secret|token|credential|key|bearer|identified|code)"
-    r"""[\w.-]{0,16}(?:[=:"'\\]| [=:"'\\]| is | by )|bearer |(?:^| )--?[a-z]"""
-).search
-_SHAPE_HINTS = (
-    *("@", "ookie", " -u ", "--user", "-----", "\n", "eyJ", "AKIA", "ASIA", "AIza", "glpat-"),
+_HAS_NAME = Needles(
+    *("pass", "pw", "psk", "pin", "otp", "jwt", "sig", "auth", "secret", "token", "credential"),
+    *("key", "bearer", "identified", "code="),
+)
+_HAS_SHAPE = Needles(
+    *("ookie", " -u ", "--user", "-----", "eyJ", "AKIA", "ASIA", "AIza", "glpat-"),
     *("gho_", "ghp_", "ghr_", "ghs_", "ghu_", "_pat_", "xox", "k_live_", "k_test_", "npm_", "hf_"),
     *("sk-", "pypi-", "hooks.slack"),
 )
+_MAY_HAVE_VALUE = re.compile(
+    r"(?:pass|pw|psk|pin|otp|jwt|sig|auth|secret|token|credential|key|code)[\w.-]{0,16} ?[=:\"'\\]"
+    r"|bearer|password is |identified by |(?:^| )--?[a-z]"
+).search
 _NO_SECRETS = frozenset(["", "true", "false", "null", "nil", "yes", "ok", "{", "(null)"])
 
 
 def hide_secrets(text: str) -> str:
-    if any(map(text.__contains__, _SHAPE_HINTS)) or (len(text) >= 60 and " " not in text[:60]):
+    may_be_base64 = "\n" in text or " " not in text
+    if may_be_base64 or _HAS_SHAPE.within(text) or ("@" in text and "://" in text):
         text = _shapes().sub(SLOT, text)
-    return _named().sub(_hidden, text) if _NAME_HINT(text.lower()) else text
+    if _HAS_NAME.within(lower := text.lower()) and _MAY_HAVE_VALUE(lower):
+        text = _named().sub(_hidden, text)
+    return text
 
 
 def _hidden(match: re.Match[str]) -> str:

@@ -25,7 +25,10 @@ FIRST_SLOT = 1
 WIDE = 1  # it takes labels too
 LONG = 2  # it takes up to MOST_IN_SLOT words, not one
 MOST_IN_SLOT = 6
-STRETCH = 64  # see engine/template.py
+
+# See engine/template.py.
+STRETCH = 64
+MOST_SHOWN, ROOMY = 2000, 0x1000
 
 # The look of a word says how readily it becomes a slot. It is in capitals if only a WIDE slot
 # takes the word.
@@ -107,12 +110,12 @@ class Spelling(NamedTuple):
 
     @property
     def layout(self) -> str:
-        shown, stretch = [chr(ord("0") + min(slots, STRETCH)) for slots in self.slots()], 0
+        shown, stretch = [chr(ord("0") + min(slots, MOST_SHOWN)) for slots in self.slots()], 0
         for word in self.words:
             if not is_slot(word):
                 stretch += 1
             elif bits_of(word) & LONG:
-                shown[stretch] = "~"
+                shown[stretch] = chr(ord(shown[stretch]) | ROOMY)
         return _PART.join(["".join(shown), self.looks, *self.gaps])
 
     def text(self, levels: Sequence[str]) -> str:
@@ -174,32 +177,6 @@ class Spelling(NamedTuple):
                 gaps.append(gap)
         looks = [look for look, is_gone in zip(self.looks, gone, strict=True) if not is_gone]
         return kept._replace(looks="".join(looks))
-
-
-def values(text: str, tokens: Sequence[Token], slots: Sequence[int]) -> list[tuple[int, int]]:
-    """Where the value of each slot is in a line. `slots` has their number in each stretch.
-
-    The last slot of a stretch takes what is left of it, and one that is left out is empty. A value
-    in a stretch with no slot comes after all others.
-    """
-    stretches: list[list[Token]] = [[]]
-    ends = []
-    for token in tokens:
-        if not token.is_literal:
-            stretches[-1].append(token)
-        elif token.word:
-            stretches.append([])
-            ends.append(token.start)
-    spans, extra = [], []
-    for held, count, end in zip(stretches, slots, [*ends, len(text)], strict=True):
-        own = [(token.start, token.end) for token in held]
-        if not count:
-            extra += own
-        elif len(own) > count:
-            spans += [*own[: count - 1], (own[count - 1][0], own[-1][1])]
-        else:
-            spans += own + [(end, end)] * (count - len(own))
-    return spans + extra
 
 
 def _looks(text: str, tokens: Sequence[Token]) -> str:

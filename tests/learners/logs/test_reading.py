@@ -106,6 +106,10 @@ def test_what_only_speaks_of_secrets_stays(line):
     assert hide_secrets(line) == line
 
 
+def test_a_long_line_of_escapes_is_read_in_one_pass():
+    assert hide_secrets('token="' + "\\" * 1_000_000) == 'token="<*>'
+
+
 @pytest.mark.parametrize(
     ("settings", "record", "judged", "shown"),
     [

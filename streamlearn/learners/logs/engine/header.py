@@ -7,6 +7,8 @@ from .line import NAME, NUMBER, RANK, STAMP, VALUE, WORD, Line, Token
 from .shapes import digits_end
 from .traits import LABEL, LEVEL, SOURCE, TROUBLE
 
+LONGEST_ASIDE = cython.declare(cython.int, 40)  # tokens in one pair of brackets
+
 
 @cython.cfunc
 def hide(line: Line, first: cython.int, stop: cython.int) -> cython.int:
@@ -118,7 +120,7 @@ def time_follows(line: Line, index: cython.int) -> cython.bint:
 def aside_end(line: Line, index: cython.int) -> cython.int:
     """Where the square brackets end that this token is in; 0 if they hold the message."""
     stop: cython.int = index
-    while stop < line.count and line.token(stop).depth:
+    while stop < min(line.count, index + LONGEST_ASIDE) and line.token(stop).depth:
         stop += 1
         if line.at(line.token(stop - 1).end) == "]" and line.token(stop - 1).depth == 1:
             break

@@ -10,11 +10,12 @@ import cython
 
 from .index import Node
 from .line import NUMBER, RANK, STAMP, WORD, Line, Token, key_of
+from .needles import Needles
 from .reader import read
-from .template import MOST_LINES, STRETCH, WATCHED, History, Template
+from .template import MOST_LINES, ROOMY, STRETCH, WATCHED, History, Template
 from .traits import BEFORE_CODE, BEFORE_NAME, Traits
 
-__all__ = ["Matcher", "Template", "fingerprint"]
+__all__ = ["Matcher", "Needles", "Template", "fingerprint"]
 
 CODE_DIGITS = cython.declare(cython.int, 3)  # a longer number is an amount or an id
 DROPPED_BITS = cython.declare(cython.int, 34)  # of a key, so that it makes a small Python integer
@@ -79,6 +80,35 @@ class Matcher:
             else:
                 tokens.append((token.start, token.end, "", 0, token.kind == RANK))
         return tokens
+
+    def spans(self, template: Template) -> list[tuple[int, int]]:
+        """Where the value of each slot is.
+
+        The last slot of a stretch takes what is left of it, and one that is left out is empty. A
+        value in a stretch that shows no slot comes after all others.
+        """
+        spans: list[tuple[int, int]] = []
+        extra: list[tuple[int, int]] = []
+        stretch: cython.Py_ssize_t = 0
+        held: cython.int = 0
+        for index in range(self.line.count + 1):
+            token = self.line.token(index)
+            slots: cython.int = (ord(template.layout[stretch]) & ~ROOMY) - ord("0")
+            if index == self.line.count or (token.kind == WORD and not token.in_slot):
+                end = token.start if index < self.line.count else self.line.size
+                for _ in range(held, slots):
+                    spans.append((end, end))
+                stretch, held = stretch + 1, 0
+            elif token.kind == RANK:
+                continue
+            elif held < slots:
+                spans.append((token.start, token.end))
+                held += 1
+            elif slots:
+                spans[-1] = spans[-1][0], token.end
+            else:
+                extra.append((token.start, token.end))
+        return spans + extra
 
     @cython.ccall
     def level(self) -> str | None:

@@ -21,6 +21,8 @@ from .shapes import (
 )
 from .traits import COMPOUND, GRAVE, IGNORED, LABEL, LEVEL, TROUBLE
 
+LONGEST_WORD = cython.declare(cython.int, 300)  # characters
+
 
 @cython.cfunc
 def scan(line: Line, text: str) -> cython.int:
@@ -58,8 +60,8 @@ def scan(line: Line, text: str) -> cython.int:
 @cython.inline
 def emit(line: Line, kind: cython.int, start: cython.int, end: cython.int) -> cython.int:
     """Add a token, and return its end."""
-    token = line.push(kind, start, end)
-    if kind <= NAME:
+    token = line.push(VALUE if kind <= NAME and end - start > LONGEST_WORD else kind, start, end)
+    if token.kind <= NAME:
         token.key = line.key(start, end)
         token.traits = line.traits_of(token.key, start, end)
         if token.traits & (IGNORED | TROUBLE):

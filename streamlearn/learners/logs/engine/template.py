@@ -5,7 +5,7 @@ a control character there. Values need no place in it, since they may stand anyw
 
 The literal words cut a line into *stretches*, and a slot's *place* is the number of its stretch
 times STRETCH, plus its rank among the values of that stretch. The `layout` opens with a character
-for each stretch: "0" plus the number of slots that it shows, or "~" if it takes any number.
+for each stretch: "0" plus the number of slots that it shows, plus ROOMY if one of them is LONG.
 """
 
 from typing import Any
@@ -16,6 +16,7 @@ from cython.cimports.libc.string import memset
 from streamlearn.learners.logs import spelling
 
 STRETCH = cython.declare(cython.int, spelling.STRETCH)
+ROOMY = cython.declare(cython.int, spelling.ROOMY)
 
 # What a history does with a value that it has not met.
 LEARNING = cython.declare(cython.int, 0)  # news if the slot has settled on a few
