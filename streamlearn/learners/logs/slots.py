@@ -293,10 +293,10 @@ def _need(looks: str, bits: int, rest: int, enough: int) -> int:
 def _telling(line: Spelling) -> set[int]:
     """Which words are the message itself: not the program's name, nor other fields beside it."""
     words, gaps = line.words, line.gaps
-    for key, word in enumerate(words):
-        if word in MESSAGE_KEYS and gaps[key + 1].startswith("="):
+    for key, word in enumerate(words[:-1]):
+        quoted = gaps[key + 1].startswith('="') and gaps[key + 1].count('"') == 1
+        if word in MESSAGE_KEYS and (quoted or gaps[key + 1] == "="):
             ends = (index for index in range(key + 2, len(words)) if '"' in gaps[index])
-            quoted = gaps[key + 1].count('"') == 1
             return set(range(key + 1, next(ends, len(words)) if quoted else key + 2))
     return {index for index, look in enumerate(line.looks.lower()) if look != SOURCE}
 

@@ -70,6 +70,28 @@ def test_check_foretells_learning_and_a_copy_goes_on_alike(seed):
     } - gone
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_advice_and_forgetting_at_any_time_keep_the_counts(seed):
+    rng = random.Random(seed)
+    learner, taken = LogLearner(), 0
+    for line in stream(rng, 200):
+        learner.learn(line)
+        taken, chosen = taken + 1, rng.choice(learner.templates())
+        if (luck := rng.random()) < 0.1:
+            word = rng.choice(WORDS.split())
+            slots = [
+                f"{chosen['template_id']}:{n + 1}" for n in range(chosen["template"].count("<*>"))
+            ]
+            learner.adjust(**{rng.choice(["matters", "ignore"]): [rng.choice([word, *slots])]})
+        elif luck < 0.11:
+            learner.adjust(mask=[rng.choice(WORDS.split())])
+        elif luck < 0.15:
+            counts = {one["template_id"]: one["count"] for one in learner.templates()}
+            taken -= counts[learner.parse(line)["template_id"]]
+            learner.forget(line)
+        assert sum(one["count"] for one in learner.templates()) == taken
+
+
 def test_any_text_is_read():
     rng, learner = random.Random(3), LogLearner()
     alphabet = "aZf09 :.-/\\<>*[](){}\"'=,@_\n\r\t\x01\x12\x1f\x1bé用ก\ufffd😀"
