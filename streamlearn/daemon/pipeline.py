@@ -36,6 +36,7 @@ T = TypeVar("T")
 ROUND = 0.04  # seconds for one slice from every lane
 SHORTEST_SLICE = 0.002
 FIRST_SLICE, LARGEST_SLICE = 32, 16_384  # texts
+LOAD = 256  # texts in one batch, from which on not every version gets a snapshot
 
 
 class Bookmark(Protocol):
@@ -286,6 +287,8 @@ class Pipeline:
         self, lines: Lines, bookmark: Bookmark | None, source: Origin
     ) -> Generator[None, None, Outcome]:
         outcome = Outcome(list(lines.refusals))
+        if self.saver and len(lines.texts) >= LOAD:
+            self.saver.under_load()
         for (numbers, _, items, refusals), done, following in self._slices(lines, learning=True):
             if bookmark and (stored := bisect_left(numbers, bookmark.stored(following))):
                 outcome.verdicts.update(dict.fromkeys(numbers[:stored], "resent"))

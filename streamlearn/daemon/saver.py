@@ -50,6 +50,10 @@ class Saver:
     def wants_every_version(self) -> bool:
         return self._cost < CHEAP and self._credit > CREDIT / 2
 
+    def under_load(self) -> None:
+        """Much input waits. Snapshots of its first versions would be pruned before it is done."""
+        self._credit = min(self._credit, self._cost)
+
     def after_step(self) -> None:
         self._checkpoint_stale = True
         self._active = now = monotonic()

@@ -6,6 +6,8 @@ those bytes go to the journal, to changes.jsonl and to `--json` output alike.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -59,8 +61,10 @@ class Contradiction(Notice):
 
 def encode(events: Iterable[Event | Facts]) -> bytes:
     """JSON Lines that are safe to print on a terminal."""
-    lines = [orjson.dumps(event, option=orjson.OPT_APPEND_NEWLINE) for event in events]
-    return escape_json(b"".join(lines))
+    # Each result of orjson holds on to a page of memory or more, so none is kept for a `join`.
+    lines = BytesIO()
+    lines.writelines(map(partial(orjson.dumps, option=orjson.OPT_APPEND_NEWLINE), events))
+    return escape_json(lines.getvalue())
 
 
 def decode(lines: bytes) -> list[Facts]:
