@@ -23,6 +23,7 @@ from streamlearn.grammar.table import Phrase
 from streamlearn.learners.base import Hypothesis, Trainable
 from streamlearn.learners.registry import kind_of
 from streamlearn.settings import MiB, Settings
+from streamlearn.store.memory import learner_room, memory_limit
 
 PARTS = 10
 HELD_OUT = 2000  # sentences to judge by, if there are that many
@@ -169,7 +170,8 @@ class Experiment:
         limit = min(settings.max_work or WORK_LIMIT, WORK_LIMIT)
         kind = kind_of(replace(settings, learner="", max_work=limit, **candidate._asdict()))
         assert isinstance(kind, Trainable)
-        return kind.trained(split.train, self._room if candidate.has_graph else None)
+        room = min(self._room, learner_room(memory_limit(settings)))
+        return kind.trained(split.train, room if candidate.has_graph else None)
 
     def _try(self, settings: Settings, candidate: Candidate, others: list[Trial]) -> Trial:
         trial, spans = Trial(candidate), 0

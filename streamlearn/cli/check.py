@@ -4,7 +4,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import NamedTuple, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 import click
 
@@ -21,7 +21,6 @@ from streamlearn.cli.options import (
 from streamlearn.cli.process import end_at_ctrl_c, prepare_to_read
 from streamlearn.cli.reach import running_daemon, settings_of
 from streamlearn.cli.render import write_json, write_lines
-from streamlearn.client.blocking import Client
 from streamlearn.learners.base import Hypothesis
 from streamlearn.learners.registry import kind_of, open_hypothesis
 from streamlearn.settings import Settings
@@ -29,6 +28,9 @@ from streamlearn.text.files import read_texts, source_name
 from streamlearn.text.lines import Lines, Refusal
 from streamlearn.text.notation import Notation, TextReader
 from streamlearn.wording import Facts
+
+if TYPE_CHECKING:
+    from streamlearn.client.blocking import Client
 
 Row = tuple[int, str, str | None, Facts]  # a line, its text, why that is rejected, and details
 
@@ -145,7 +147,7 @@ def _by_hypothesis(hypothesis: Hypothesis, written: Notation, lines: Lines) -> V
     return Verdicts([(line, text, one.reason, one.details()) for line, text, one in rows], refusals)
 
 
-def _by_daemon(client: Client, lines: Lines) -> Verdicts:
+def _by_daemon(client: "Client", lines: Lines) -> Verdicts:
     (_, verdicts, reasons), details = client.check_in_detail(lines.texts)
     found = Verdicts([], list(lines.refusals))
     for line, text, verdict, reason, more in zip(
@@ -159,17 +161,17 @@ def _by_daemon(client: Client, lines: Lines) -> Verdicts:
 
 
 def _print(rows: Iterable[Row], written: Notation, as_json: bool) -> None:
-    shown = [(line, written.shown(text), reason, more) for line, text, reason, more in rows]
+    shown = written.shown
     if as_json:
         write_json(
-            {"accepted": not reason, **fields, "reason": reason, "line": line, **more}
-            for line, fields, reason, more in shown
+            {"accepted": not reason, **shown(text), "reason": reason, "line": line, **more}
+            for line, text, reason, more in rows
         )
     else:
         write_lines(
             f"rejected  {text}  [{reason}]" if reason else f"accepted  {text}"
-            for _, fields, reason, more in shown
-            for text in [_text(fields | more)]
+            for _, given, reason, more in rows
+            for text in [_text(shown(given) | more)]
         )
 
 

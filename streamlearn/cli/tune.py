@@ -11,6 +11,7 @@ import click
 from streamlearn import diagnostics
 from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import Given, files_argument, json_option, open_state, with_settings
+from streamlearn.cli.process import prepare_to_read
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.table import Phrase
@@ -61,6 +62,7 @@ def tune(
     """
     state = open_state(given) if given.get("state") else None
     settings = state.settings if state else Settings(**given)
+    prepare_to_read(settings, one_job=False)
     kind = kind_of(settings)
     if not isinstance(kind, Trainable):
         name = kind.settings.learner

@@ -3,7 +3,6 @@
 import fcntl
 import os
 import shlex
-import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -116,6 +115,8 @@ def locked(path: Path) -> Iterator[None]:
         with suppress(OSError):  # on a full disk
             os.pwrite(lock.fileno(), b"%-10d\n" % os.getpid(), 0)
         for litter in (*path.glob(f".*{PARTIAL}*"), *path.glob(f"snapshots/.*{PARTIAL}")):
+            import shutil
+
             (shutil.rmtree if litter.is_dir() else os.unlink)(litter)
         for own in (path, *path.glob(f"{JOURNAL}*")):  # a copy has the modes that its tool gave it
             with suppress(OSError):

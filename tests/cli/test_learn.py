@@ -150,3 +150,9 @@ def test_quick_commands_load_nothing_heavy(command, state):
     env = {"PYTHONPROFILEIMPORTTIME": "1", "STREAMLEARN_STATE": str(state)}
     imported = run(command, env=env).err
     assert "click" in imported and not re.search(r"asyncio|structlog|engine|tqdm", imported)
+
+
+def test_check_loads_no_client_for_a_state_with_no_daemon(state):
+    run("learn", "--state", state, input="a")
+    imported = run("check", "--state", state, input="a", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
+    assert "click" in imported and not re.search(r"asyncio|socket|client|shutil", imported)

@@ -107,3 +107,11 @@ def test_an_endless_input_is_thinned_as_it_is_read_whatever_its_order(monkeypatc
     other = tune.Experiment(reversed(sentences * 2), sentences[:3], True)
     assert one.splits == other.splits and one.contradicted == sorted(sentences[:3])
     assert one.one_in >= 32 and 16_000 < one.distinct < 24_000 and 150 < one.used <= 333
+
+
+def test_a_graph_that_would_not_fit_the_memory_limit_learns_from_a_part():
+    experiment = tune.Experiment(orders(400), [], True)
+    _, taken = experiment._trained(
+        Settings(max_memory=1 << 20), tune.Candidate(), experiment.splits[0]
+    )
+    assert 0 < taken < len(experiment.splits[0].train)

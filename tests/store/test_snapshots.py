@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from streamlearn.daemon.pipeline import FIRST_SLICE
 from streamlearn.store import snapshots
 from streamlearn.store.snapshots import SnapshotError
 from tests.harness import until
@@ -61,6 +62,12 @@ def test_under_load_versions_are_skipped_and_the_last_comes_after_a_pause(state)
         run.learn([(f"w{n}",) for n in range(3000)])
         until(snapshots.snapshot_path(state / "snapshots", 3000).exists)
         assert len(snapshots.versions(state / "snapshots")) < 1000
+
+
+def test_a_long_batch_is_not_cut_up_for_snapshots(state):
+    with session(state, keep_snapshots=10_000) as run:
+        run.learn([(f"w{n}",) for n in range(300)])
+    assert snapshots.versions(state / "snapshots")[0] >= FIRST_SLICE
 
 
 def sealed(body):

@@ -144,7 +144,10 @@ class Batches:
             if self.numbers.ints()[index] == distinct:
                 fresh.append(tuple(sentences[index]))
                 distinct += 1
-        changes = [self.change(index) for index in range(self.folds.count)]
+        changes = [
+            self.change(self.fold_at(index), tuple(sentences[self.fold_at(index).index]))
+            for index in range(self.folds.count)
+        ]
         self.count += self.numbers.count
         return Lesson(numbers, fresh, changes)
 
@@ -176,8 +179,14 @@ class Batches:
     @cython.exceptval(-1)
     def note_fold(self, index: cython.int, verdict: Verdict, before: Progress) -> Done:
         place = self.folds.push()
-        fold = cython.cast(cython.pointer[Fold], self.folds.data) + place
-        fold[0] = Fold(index, verdict, before, self.progress())
+        self.fold_at(place)[0] = Fold(index, verdict, before, self.progress())
+
+    @cython.final
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def fold_at(self, place: cython.int) -> cython.pointer[Fold]:
+        return cython.cast(cython.pointer[Fold], self.folds.data) + place
 
     def fold(self) -> Change:
         self.prepare_to_change()
@@ -187,7 +196,8 @@ class Batches:
             before = self.progress()
             self.fold_pending()
             self.note_fold(0, BATCH, before)
-        return self.change(0)._replace(n=self.count)
+        last = self.sentence(self.sample.size() - 1)
+        return self.change(self.fold_at(0), last)._replace(n=self.count)
 
     def check(self, sentences: Iterable[Sequence[str]]) -> list[Reason | None]:
         self.vocabulary.encode(sentences, False)
@@ -219,8 +229,7 @@ class Batches:
         return vocabulary.decode(sample.tokens(number + 1) + vocabulary.k, length)
 
     @cython.cfunc
-    def change(self, index: cython.int) -> Change:
-        fold = cython.cast(cython.pointer[Fold], self.folds.data) + index
+    def change(self, fold: cython.pointer[Fold], sentence: Phrase) -> Change:
         number = self.numbers.ints()[fold.index]
         unknown = []
         for place in range(self.sample.length(number + 1) if fold.verdict != BATCH else 0):
@@ -228,16 +237,17 @@ class Batches:
             if token >= fold.before.known and token > END:
                 unknown.append(self.vocabulary.words[token])
         self.version += 1
-        return Change(
+        fields = (
             self.version,
             self.count + fold.index + 1,
-            self.sentence(number),
+            sentence,
             REASONS[fold.verdict],
-            tuple(dict.fromkeys(unknown)),
+            tuple(dict.fromkeys(unknown) if len(unknown) > 1 else unknown),
             fold.after.merged - fold.before.merged,
             self.merges(fold.before.merged, fold.after.merged),
             fold.after.folded,
         )
+        return tuple.__new__(Change, fields)  # quicker than its own constructor
 
     @cython.cfunc
     def prepare_to_change(self) -> Done:
