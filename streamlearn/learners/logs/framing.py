@@ -62,16 +62,17 @@ class Continuations(Framer):
 
     def _take(self, number: int, text: str, numbers: list[int], texts: list[str]) -> None:
         text = without_escapes(text)
-        if self._held and self._size < LONGEST_RECORD and self._continues(text):
+        if "\r" in text and len(drawn := _drawings(text)) > 1:
+            for one in drawn:
+                self._take(number, one, numbers, texts)
+            self._release(numbers, texts)  # a place in a file cannot be within a line
+        elif self._held and self._size < LONGEST_RECORD and self._continues(text):
             self._held.append(text)
             self._size += len(text) + 1
-            return
-        self._release(numbers, texts)
-        if "\r" in text and len(drawn := _drawings(text)) > 1:
-            numbers += [number] * len(drawn)
-            texts += drawn
-        elif text.strip():
-            self._begin(number, text.strip("\r"))
+        else:
+            self._release(numbers, texts)
+            if text.strip():
+                self._begin(number, text.strip("\r"))
 
     def _continues(self, text: str) -> bool:
         # Where lines have no headers, an exception may as well be a message of its own.

@@ -18,7 +18,7 @@ RECORDS = [
     (11, "ValueError stands alone"),
     (12, "panic: nil\n\ngoroutine 1 [running]:\nmain.f(0x1)\n\t/a.go:3\nmain.main()\n\t/a.go:9"),
     (19, "get  5%\rget 50%\rget done"),
-    (20, "Jan  1 00:00:00 one"),
+    (20, "Jan  1 00:00:00 one\n\tat x"),
     (20, "Jan  1 00:00:01 two"),
     (21, "caf\ufffd after a hole"),
     (22, "1\tx\t_\t_\t_\t_\t0\t_\t_\t_"),
@@ -27,7 +27,7 @@ RECORDS = [
 ]
 DATA = (
     "\n".join(text for _, text in RECORDS[:6]).encode()
-    + b"\r\nJan  1 00:00:00 one\rJan  1 00:00:01 two\n"
+    + b"\r\nJan  1 00:00:00 one\r\tat x\rJan  1 00:00:01 two\n"
     + b"\0" * 500
     + b"caf\xe9 after a hole\n1\tx\t_\t_\t_\t_\t0\t_\t_\t_\nstart "
     + b"x" * 900
