@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from streamlearn.errors import InputError
@@ -128,7 +129,7 @@ class LogModel(Model):
 
     def snapshot(self) -> Facts:
         templates = sorted(self._learner.templates.items())
-        listed = [[None if t == SLOT else t for t in tokens_of(one.text)] for _, one in templates]
+        listed = [_with_nils(one.text) for _, one in templates]
         return {"templates": listed, "template_ids": [id for id, _ in templates]}
 
     def status(self) -> Facts:
@@ -206,6 +207,11 @@ def upgrade(settings: Settings, state: State) -> Step:
 def status(watch: Watch) -> Facts:
     said = {name: one for name, one in watch.learner.advice._asdict().items() if one}
     return {"templates": len(watch.learner.templates), **({"adjusted": said} if said else {})}
+
+
+@lru_cache(4096)
+def _with_nils(text: str) -> list[str | None]:
+    return [None if token == SLOT else token for token in tokens_of(text)]
 
 
 def _summary(watch: Watch) -> str:

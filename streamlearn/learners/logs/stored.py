@@ -1,7 +1,7 @@
 """How the templates are kept in a journal. docs/state.md gives the format.
 
-The entries have the present templates, each as one row. While only a template's count changes, that
-alone is written, and whichever of the two has the later line holds.
+The entries have the present templates, each as one row. While only their counts change, those
+alone are written, and whichever of the two has the later line holds.
 The notes have each change of a template's shape with its version, which gives the older versions.
 """
 
@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 from typing import Any
 
+from streamlearn.learners.logs.engine.matcher import counts_of, recount
 from streamlearn.learners.logs.learner import UNSEEN, Miner
 from streamlearn.learners.logs.watch import Watch
 from streamlearn.settings import Settings
@@ -20,7 +21,7 @@ from streamlearn.store.journal import Journal, Key
 from streamlearn.store.state import State
 
 TEMPLATES, FORGOTTEN, ADVICE, LAST_ID = "templates", "forgotten", "advice", "last id"
-COUNTS = "counts"
+COUNTS, PAGE = "counts", 64  # templates whose counts make one entry
 FIRST_OWN = "first own version"  # those before it were made by release 0.1.0
 
 
@@ -51,15 +52,14 @@ class Changes:
         learner, notes = self._learner, self._notes
         entries: dict[tuple[str, Key], Any] = {}
         for one in learner.counted:
-            if one.is_stored():
-                entries[COUNTS, one.id] = one.count, one.last_n, one.last_time
-            else:
+            if not one.is_stored():
                 entries[TEMPLATES, one.id] = one.row()
+        for page in {one.id // PAGE for one in learner.counted}:
+            entries[COUNTS, page] = counts_of(learner.templates, page * PAGE, PAGE)
         if self._ids:
             for id in self._ids:
                 template = learner.templates.get(id)
                 entries[TEMPLATES, id] = template.row() if template else None
-                entries[COUNTS, id] = None
             entries[LAST_ID, ""] = learner.last_id
             for pattern in self._forgotten.keys() ^ learner.forgotten.keys():
                 entries[FORGOTTEN, pattern] = learner.forgotten.get(pattern)
@@ -102,9 +102,8 @@ def load(settings: Settings, state: State, version: int) -> Watch:
         if head.version != version:
             return Watch(settings, _rows_at(journal, version), advice)
         watch = Watch(settings, rows, advice)
-        for id, (count, n, time) in counts:
-            if (template := watch.learner.templates.get(id)) and n > template.last_n:
-                template.count, template.last_n, template.last_time = count, n, time
+        for page, numbers in counts:
+            recount(watch.learner.templates, page * PAGE, numbers)
         watch.learner.count = head.sentences
         watch.learner.forgotten = dict(journal.entries(FORGOTTEN))
         watch.learner.last_id = dict(journal.entries(LAST_ID)).get("", 0)

@@ -12,10 +12,10 @@ from .index import Node
 from .line import NUMBER, RANK, STAMP, WORD, Line, Token, key_of
 from .needles import Needles
 from .reader import read
-from .template import MOST_LINES, ROOMY, STRETCH, WATCHED, History, Template
+from .template import MOST_LINES, ROOMY, STRETCH, WATCHED, History, Template, counts_of, recount
 from .traits import BEFORE_CODE, BEFORE_NAME, Traits
 
-__all__ = ["Matcher", "Needles", "Template", "fingerprint"]
+__all__ = ["Matcher", "Needles", "Template", "counts_of", "fingerprint", "recount"]
 
 CODE_DIGITS = cython.declare(cython.int, 3)  # a longer number is an amount or an id
 DROPPED_BITS = cython.declare(cython.int, 34)  # of a key, so that it makes a small Python integer

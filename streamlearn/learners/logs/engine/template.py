@@ -176,3 +176,25 @@ class Template:
             )
         seen = [self.count, self.first_n, self.last_n, self.first_time, self.last_time]
         return (*self.shape(), *seen, self.stored)
+
+
+def counts_of(templates: dict[int, Template], first: int, size: int) -> list[int]:
+    """For each of `size` ids from `first` on: its count, last n and last time, or zeros."""
+    numbers: list[int] = []
+    for id in range(first, first + size):
+        one: Template | None = templates.get(id)
+        if one is None:
+            numbers.extend([0, 0, 0])
+        else:
+            numbers.extend([one.count, one.last_n, one.last_time])
+    return numbers
+
+
+def recount(templates: dict[int, Template], first: int, numbers: Any) -> None:
+    """Undo `counts_of`, for the templates that do not have a later line already."""
+    place: cython.Py_ssize_t
+    for place in range(0, len(numbers) - 2, 3):
+        one: Template | None = templates.get(first + place // 3)
+        if one is not None and numbers[place + 1] > one.last_n:
+            one.count, one.last_n = numbers[place], numbers[place + 1]
+            one.last_time = numbers[place + 2]
