@@ -17,6 +17,7 @@ _ID, _FORM, _UPOS, _HEAD, _DEPREL = 0, 1, 3, 6, 7
 _UNSET = "_"
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _NO_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token, or an empty node
+_USUAL = re.compile(r"(?:\S+\t){6}[0-9]{1,9}(?:\t\S+){3}")  # a row that needs no closer look
 _DECLARATION = re.compile(r"\s*#\s*global\.columns\s*=(.*)")
 
 
@@ -37,7 +38,7 @@ class Columns(NamedTuple):
 
     def is_row(self, line: str) -> bool:
         """Where the first column holds words, a row may begin with #."""
-        return self.names[0] != "ID" and line.count("\t") == len(self.names) - 1
+        return self.names[0] != "ID" and line.count("\t") >= len(self.names) - 1
 
     def standard(self, line: str, number: int) -> str:
         """The row as CoNLL-U has it. `number` is its ID if it has none."""
@@ -66,6 +67,12 @@ def parse(lines: list[str], first: int, label: str) -> Rows:
     offsets = []
     for offset, line in enumerate(lines[first:], first):
         if line.startswith("#"):
+            continue
+        row = line.split("\t")
+        usual = row[_ID] == str(len(rows) + 1) and _USUAL.fullmatch(line)
+        if usual and (row[_UPOS] != _UNSET or label != "upos"):
+            rows.append(row)
+            offsets.append(offset)
             continue
         row = [cell.strip() or cell for cell in line.strip().split("\t")]
         if cause := _fault(row, len(rows) + 1, label):

@@ -164,6 +164,8 @@ class Blocks(Framer):
                 refusals.append(self._spoil(number, refused[number]))
             elif not line.strip():
                 self._end(texts)
+            elif self._has_rows and not self._columns and line[0] != "#":
+                self._fits(number, line, refusals)
             else:
                 self._add(number, line, texts, refusals)
         if last:

@@ -3,16 +3,16 @@
 A subtree is a word over smaller subtrees, so it has a larger number than any of them, and two
 subtrees are equal when their numbers are. A context is one level around the hole inside a smaller
 context. Putting a subtree in a context therefore costs the depth of the hole, not the size of the
-tree, and nothing here recurses.
+tree, and nothing here recurses. This is compiled.
 
 Numbers depend on when a tree was first met. Nothing that must be reproducible may order by them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
+
+import cython
 
 from streamlearn.trees.tree import Tree
 from streamlearn.trees.walks import Shape, flatten, fold
@@ -27,35 +27,35 @@ HOLE: Context = 0  # the context that is only a hole: the paper's ♯
 HOLE_WORD = "\0#"  # input never holds NUL
 
 
+@cython.final
+@cython.cclass
 class Forest:
-    def __init__(self) -> None:
-        self.shapes: list[Shape] = []
-        self.sizes: list[int] = []  # in words
-        self._nodes: dict[Shape, Node] = {}
-        self._frames: list[Frame] = [(HOLE, (HOLE_WORD, 0), ())]
-        self._contexts: dict[Frame, Context] = {}
+    shapes: list[Shape] = cython.declare(list, visibility="readonly")
+    sizes: list[int] = cython.declare(list, visibility="readonly")  # in words
+    _nodes: dict[Shape, Node]
+    _frames: list[Frame]
+    _contexts: dict[Frame, Context]
+
+    def __init__(self, data: tuple[Any, ...] = ((), (), [(HOLE, (HOLE_WORD, 0), ())])) -> None:
+        """Empty, or as `to_data` gave it."""
+        self.shapes, self.sizes, self._frames = map(list, data)
+        self._nodes = dict(zip(self.shapes, count()))
+        self._contexts = dict(zip(self._frames[1:], count(1)))
 
     def to_data(self) -> tuple[Any, ...]:
         return self.shapes, self.sizes, self._frames
 
-    @classmethod
-    def from_data(cls, data: tuple[Any, ...]) -> Forest:
-        forest = cls()
-        forest.shapes, forest.sizes, forest._frames = map(list, data)
-        forest._nodes = dict(zip(forest.shapes, count()))
-        forest._contexts = dict(zip(forest._frames[1:], count(1)))
-        return forest
-
-    def node(self, shape: Shape) -> Node:
+    @cython.ccall
+    def node(self, shape: tuple[Any, ...]) -> Node:
+        place: cython.Py_ssize_t
         node = self._nodes.get(shape)
         if node is None:
-            sizes = self.sizes
-            size = 1
-            for dependent in shape[2:]:
-                size += sizes[dependent]
-            node = self._nodes[shape] = len(sizes)
+            size: cython.longlong = 1
+            for place in range(2, len(shape)):
+                size += cython.cast(cython.longlong, self.sizes[shape[place]])
+            node = self._nodes[shape] = len(self.sizes)
+            self.sizes.append(size)
             self.shapes.append(shape)
-            sizes.append(size)
         return node
 
     def add(self, tree: Tree) -> Node:
@@ -77,9 +77,11 @@ class Forest:
 
     def plug(self, context: Context, node: Node) -> Node:
         """The paper's c[d]."""
+        before: tuple[Any, ...]
+        after: tuple[Node, ...]
         while context != HOLE:
             context, before, after = self._frames[context]
-            node = self.node((*before, node, *after))
+            node = self.node(before + (node,) + after)  # noqa: RUF005 (it is quicker)
         return node
 
     def outline(self, context: Context) -> Tree:

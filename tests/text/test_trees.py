@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from streamlearn.errors import InputError
 from streamlearn.settings import Settings
 from streamlearn.text import brackets, conllu
 from streamlearn.text.notation import TextReader
@@ -194,3 +195,32 @@ def test_real_treebanks(data, name):
     words = sum(line.partition(b"\t")[0].isdigit() for line in saved.split(b"\n"))
     assert sum(len(example.tree.words) for example in examples) == words
     assert all("--lift" in cause for _, cause in read(saved)[1])
+
+
+@pytest.mark.parametrize(
+    "columns", ["ID FORM UPOS HEAD DEPREL", "DEPREL HEAD PARSEME:MWE FORM", "FORM ID HEAD DEPREL"]
+)
+def test_conllu_plus_is_read_by_the_line_that_names_its_columns(columns):
+    cells = {"ID": "12", "FORM": ["#", "wins"], "UPOS": "XX", "HEAD": "20", "PARSEME:MWE": "**"}
+    cells["DEPREL"] = ["nsubj", "root"]
+    rows = ["\t".join(cells[name][row] for name in columns.split()) for row in (0, 1)]
+    lines = [f"# global.columns = {columns}", "# sent_id = 1", *rows, "", *rows, "", "[a] b", ""]
+    wanted = Example(Tree(("#", "wins"), (2, 0)), False, ("nsubj", "root"))
+    assert read("\n".join(lines)) == ([wanted, wanted, brackets.parse("[a] b")], [])
+    items, [refusal] = read("\n".join([*lines, rows[0] + "\tmore", rows[1], "", *rows]))
+    assert len(items) == 4 and "global.columns names" in str(refusal)
+
+
+def test_conllu_plus_needs_heads_and_labels():
+    with pytest.raises(InputError, match="names no HEAD"):
+        read("# global.columns = ID FORM\n1\ta\n")
+    with pytest.raises(InputError, match="names no FORM column; see --label"):
+        read("# global.columns = ID UPOS HEAD\n1\tX\t0\n")
+
+
+def test_lift_hangs_further_roots_under_the_first():
+    tree = Tree(tuple("abcd"), (2, 0, 0, 0))
+    text = "\n".join(conllu.spell(tree, "1", "form", ("nsubj", "", "", "")))
+    assert "--lift" in str(read(text)[1])
+    lifted = Example(tree._replace(heads=(2, 0, 2, 2)), False, ("nsubj", "root", "", ""))
+    assert read(text, lift=True) == ([lifted], [])

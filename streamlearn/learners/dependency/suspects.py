@@ -13,8 +13,8 @@ from itertools import combinations
 
 from streamlearn.trees.tree import Tree
 
-FEWEST_AGAINST = 2
-ALIKE = 3  # pairs of sentences for each pair that differ in their verdict, other than the suspect's
+FEWEST_AGAINST = FEWEST_ALIKE = 2
+ALIKE = 3  # pairs of sentences, for each pair with two verdicts other than the suspect's own
 MOST_WORDS = 30  # that are compared in one place
 
 
@@ -26,7 +26,7 @@ def contradicted(verdicts: Mapping[Tree, bool]) -> dict[Tree, list[Tree]]:
     against: dict[Tree, list[Tree]] = {}
     backed: set[Tree] = set()
     for one, other, words in pairs:
-        if agree[words] and agree[words] >= ALIKE * (differ[words] - 1):
+        if agree[words] >= max(FEWEST_ALIKE, ALIKE * (differ[words] - 1)):
             if verdicts[one] == verdicts[other]:
                 backed.update((one, other))
             else:

@@ -111,14 +111,28 @@ def answer_all(learner, oracle, rng=None):
         questions = list(learner.questions)
         if rng:
             rng.shuffle(questions)
-        for node in questions:
-            learner.answer(node, oracle(learner.forest.tree(node)))
+        for question in questions:
+            learner.answer(question, oracle(learner.tree(question)))
 
 
-def teach(sample, oracle, *, full_audit=False, rng=None):
-    learner = TableLearner()
+def teach(sample, oracle, *, full_audit=False, rng=None, core=TableLearner):
+    learner = core()
     for example in sample:
         learner.add(example)
     learner.rest(full_audit=full_audit)
     answer_all(learner, oracle, rng)
     return learner
+
+
+def grafts(trees, count):
+    """Trees with one subtree replaced by another, both drawn from all the words."""
+    forest, rng = Forest(), random.Random(0)
+    splits = [split for tree in trees for split in forest.splits(forest.add(tree))]
+    pairs = [(rng.choice(splits)[0], rng.choice(splits)[1]) for _ in range(count)]
+    return [forest.tree(forest.plug(*pair)) for pair in pairs]
+
+
+def slipping(oracle, share, seed):
+    """It gives the wrong answer now and then, and so not always the same."""
+    rng = random.Random(seed)
+    return lambda tree: oracle(tree) != (rng.random() < share)

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from random import Random
 
-from streamlearn.learners.dependency.roles.rules import Role, Rule
+from streamlearn.learners.dependency.roles.rules import SENTENCE, Role, Rule
 from streamlearn.learners.dependency.roles.theory import Task, Theory
 from streamlearn.trees.forest import Node
 
@@ -18,6 +18,7 @@ TESTS_A_SLOT, MOST_TESTS = 3, 400  # the length of that run
 MIDWAY = 0.4  # the share of it that is due before more of the sample is taken up
 SETBACK = 100  # tests that a no takes off the run
 ROUNDS = 2  # to a run
+SHORTEST = 10  # parts of the sample that would be sentences themselves, and are asked first
 DERIVED = 0.6  # the chance that a member is a derivation
 
 
@@ -45,6 +46,7 @@ class Audit:
         for roles, group in theory.rules.grouped(rows).items():
             for role in roles:
                 self._members.setdefault(role, []).append(group)
+        self._shortest = theory.rules.members(SENTENCE, rows)[:SHORTEST]
         self._rules: dict[Role, list[Rule]] = {}
         filled = set(self._members)
         for rule in theory.useful():
@@ -56,24 +58,21 @@ class Audit:
         theory, beliefs = self.theory, self.theory.beliefs
         length = _run_length(theory, thorough)
         rules = [rule for own in self._rules.values() for rule in own if len(rule[1]) > 2]
+        first = [] if beliefs.guessed or beliefs.waiting else self._shortest
         while rules and beliefs.clean < length:
             rules.sort(key=lambda rule: beliefs.tests.get(rule, 0) + self._random.random())
             some = rules[
-                : min(max(4, min(length // ROUNDS, len(rules) // 4)), length - beliefs.clean)
+                : min(max(4, min(length // ROUNDS, theory.width(4))), length - beliefs.clean)
             ]
             # A role's context may itself wait for a rule, and a no then says nothing of this one.
-            trees = list(filter(theory.accepts, map(self._test, some)))
+            trees, first = list(filter(theory.accepts, [*first, *map(self._test, some)])), []
             answers = yield from theory.answers(trees)
             beliefs.clean += len(some)
-            refused = [
-                tree
-                for tree, answer in zip(trees, answers, strict=True)
-                if answer is False and tree not in beliefs.aside
-            ]
+            refused = [tree for tree, yes in zip(trees, answers, strict=True) if yes is False]
             if refused:
                 beliefs.clean = max(0, beliefs.clean - SETBACK * len(refused))
                 return min(refused, key=theory.forest.sizes.__getitem__)
-        beliefs.clean = max(beliefs.clean, length)
+        beliefs.clean = length
         return None
 
     def _test(self, rule: Rule) -> Node:

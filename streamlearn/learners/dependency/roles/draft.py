@@ -121,13 +121,16 @@ class Draft:
         return theory.odds.ranked(roles, self.rule, place, before, shape, derived)
 
     def _tests(self, place: int, filler: Role) -> Iterator[Node]:
-        """The trees that say whether a role holds the dependent, and whether it fits the slot."""
+        """The trees that say whether a role fits the slot, and whether it holds the dependent.
+
+        Every yes must be explained in the end. Few roles fit a slot, and many hold a subtree.
+        """
         theory, proof = self.theory, self.proof
         witness = theory.beliefs.witnesses[filler][0]
-        if filler not in theory.rules.roles(self.real[place]):
-            yield theory.question(filler, self.real[place])
         shape = (self.word, self.left, *proof[:place], witness, *proof[place + 1 :])
         yield theory.question(self.role, theory.forest.node(shape))
+        if filler not in theory.rules.roles(self.real[place]):
+            yield theory.question(filler, self.real[place])
 
     def _found(self, place: int) -> Role:
         beliefs, dependent = self.theory.beliefs, self.real[place]

@@ -65,6 +65,8 @@ class Explainer:
         ):
             for filler, dependent, roles in zip(rule[1][2:], dependents, below, strict=True):
                 if filler not in roles:
+                    if filler in theory.beliefs.retired:
+                        break
                     holds = yield from theory.answer(theory.question(filler, dependent))
                     if not holds:
                         break

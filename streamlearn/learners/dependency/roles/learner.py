@@ -45,7 +45,7 @@ class RolesLearner:
         self.round = 0
         self.count = 0  # of the trees given so far
         self.resting = self.full_audit = False
-        self._given: dict[Node, None] = {}  # the sentences
+        self._given: dict[Node, bool] = {}  # the sentences
         self._new: list[Example] = []  # since the last rest
         self._late: list[Question] = []  # answered outside their round
         self._longest = 0
@@ -99,7 +99,7 @@ class RolesLearner:
         self._longest = max(self._longest, self.forest.sizes[node])
         refused = not example.fragment and self.answers.get(node) is False
         if not example.fragment:
-            self._given[node] = None
+            self._given[node] = True
             self.publisher.admit(node, example.tree, self.count)
         if len(self._new) >= MOST_WAITING:
             self._take_new()
@@ -167,7 +167,7 @@ class RolesLearner:
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> RolesLearner:
         """Each list may have become a tuple. `publisher.resume` must follow."""
-        learner = cls(Forest.from_data(data["forest"]))
+        learner = cls(Forest(data["forest"]))
         for name in _SAVED:
             setattr(learner, name, type(getattr(learner, name))(data[name]))
         learner._new = list(map(example_of, learner._new))
@@ -187,7 +187,7 @@ class RolesLearner:
                 beliefs.fragments[node] = None
                 theory.count_rows(node, 1)
                 continue
-            if node in beliefs.known and not beliefs.known[node]:
+            if node in beliefs.aside or not beliefs.known.get(node, True):
                 mend.correct(theory, node, True)
                 beliefs.unsettled = Reason.CORRECTION, node
             if example.relations:
@@ -284,7 +284,8 @@ class RolesLearner:
     def _publish(
         self, reason: str, cause: Node | None, more: dict[Question, Answer] | None = None
     ) -> None:
-        verdicts = (more or {}) | self.theory.known | dict.fromkeys(self._given, True)
+        beliefs = self.theory.beliefs
+        verdicts = {**(more or {}), **beliefs.known, **beliefs.aside, **self._given}
         self.publisher.publish(self.theory, verdicts, self.count, cause, Reason(reason))
 
 

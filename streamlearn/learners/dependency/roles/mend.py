@@ -17,7 +17,7 @@ from streamlearn.trees.forest import Node
 def correct(theory: Theory, tree: Node, member: Answer) -> None:
     beliefs, known = theory.beliefs, theory.known
     before, known[tree] = known.get(tree), member
-    beliefs.reviewed[tree] = None
+    beliefs.reviewed[tree] = True
     beliefs.aside.pop(tree, None)
     if before is None or before == member:
         return

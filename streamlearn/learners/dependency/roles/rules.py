@@ -151,7 +151,8 @@ class Rules:
         node: cython.int
         self.grow()
         for node in range(self.subtrees.count):  # each comes after its dependents
-            self.update(node)
+            if self.subtree(node).age != self.age:
+                self.update(node)
         count: Any = self.subtrees.count
         accepting = [SENTENCE in roles for roles in self.states]
         return [

@@ -24,12 +24,11 @@ def simplify(theory: Theory, review: Review) -> Task[None]:
     pairs = [
         (small, large)
         for small, large in sorted(order, key=lambda pair: (uses.get(pair[1], 0), pair))
-        if small not in beliefs.guessed.values() and (small, large) not in beliefs.apart
-        if small != large and beliefs.witnesses[large]
-        if (large, small) not in order or large < small
+        if small not in beliefs.guessed.values() and beliefs.witnesses[large]
+        if (large < small if (large, small) in order else (small, large) not in beliefs.apart)
     ]
     tasks = [_promote(theory, review, order, small, large) for small, large in pairs]
-    yield from together(tasks, 1 + len(beliefs.proofs) // 20)
+    yield from together(tasks, theory.width(20))
     named = {SENTENCE, *beliefs.guessed.values()}
     for rule in reversed(theory.useful()):
         # The rules that relations suggested are kept, as `parse` finds the relations by them.
@@ -49,30 +48,32 @@ def prune(theory: Theory) -> None:
 def retire_unions(theory: Theory) -> None:
     """A role with many rules and few slots is mostly a union of others, and repeats their rules.
 
-    It loses its rules and slots, and from then on is tried only where no other role will do.
+    From then on it gets a new slot or member only where no other role will do.
     """
     beliefs, uses = theory.beliefs, theory.odds.uses
     for role, size in sorted(theory.odds.sizes.items()):
         spared = role == SENTENCE or role in beliefs.retired or role in beliefs.guessed.values()
         if not spared and size >= max(FEWEST_RULES, RULES_A_SLOT * uses.get(role, 0) + 1):
             beliefs.retired[role] = None
-            theory.drop_role(role)
 
 
 def _promote(theory: Theory, review: Review, order: Order, small: Role, large: Role) -> Task[None]:
-    beliefs = theory.beliefs
+    beliefs, equal = theory.beliefs, (large, small) in order
     for rule in theory.users(small):
-        body = [large if role == small else role for role in rule[1][2:]]
-        wider = rule[0], (*rule[1][:2], *body)
-        if wider in beliefs.proofs or _needless(theory, order - {(large, small)}, wider):
+        if rule not in beliefs.proofs:
             continue
+        wider = rule[0], (*rule[1][:2], *[large if role == small else role for role in rule[1][2:]])
         proof = theory.proof_with(rule, small, beliefs.witnesses[large][0])
+        if equal:  # the language stays as it is
+            theory.drop(rule)
+        elif wider in beliefs.proofs or _needless(theory, order, wider):
+            continue
         banned = [beliefs.bans[wider]] if theory.banned(wider) else []
-        for row in [*banned, proof, *theory.other_witnesses(wider)]:
+        for row in [] if equal else [*banned, proof, *theory.other_witnesses(wider)]:
             tree = theory.trial(wider, row)
             if (yield from theory.answer(tree)) is False:
                 yield from review.stands(tree)  # it alone may be what keeps the roles apart
-            if not theory.known[tree] and tree not in beliefs.aside:
+            if not theory.known[tree]:
                 beliefs.apart[small, large] = None
                 return
         theory.add(wider, proof)

@@ -25,7 +25,8 @@ from streamlearn.trees.forest import Node
 UNAUDITED = 30  # sentences that are taken up before the first audit
 # Answers that fit no grammar would keep the learner asking for ever.
 PATIENCE, PATIENCE_A_ROW = 5000, 50
-PASSES = 100
+PASSES = 300  # over the answers, in one step
+GROWTH = 3  # of the number of answers about a role that are explained in one pass
 A_WORD = 3  # questions, for an estimate that has nothing else to go by
 
 
@@ -103,6 +104,8 @@ class Steps:
         part, beliefs.waiting = beliefs.waiting[:count], beliefs.waiting[count:]
         for tree in part:
             take_up(theory, tree)
+        # Even trees that the rules derive bring new members to test them with.
+        beliefs.clean = max(0, beliefs.clean - len(part))
         failed = [tree for tree in part if not theory.accepts(tree)]
         if failed or not beliefs.waiting or not beliefs.tidy:
             beliefs.unsettled = Reason.EXPLAINED, (failed or part)[0]
@@ -125,7 +128,13 @@ class Steps:
     def _simplify(self) -> Task[None]:
         theory, beliefs = self.theory, self.beliefs
         self.purpose, before = Purpose.SIMPLIFY, set(beliefs.proofs)
-        yield from simplify(theory, Review(theory))
+        review, aside = Review(theory), len(beliefs.aside)
+        if len(beliefs.proofs) < widen.SMALL:
+            yield from review.look_back()
+        if len(beliefs.aside) > aside:
+            beliefs.unsettled = Reason.CORRECTION, next(reversed(beliefs.aside))
+            return
+        yield from simplify(theory, review)
         wider = [rule for rule in beliefs.proofs if rule not in before]
         if wider:
             beliefs.clean = max(0, beliefs.clean - audit.TESTS_A_SLOT * len(wider))
@@ -140,25 +149,43 @@ class Steps:
     def _settle(self) -> Task[None]:
         """Take wrong rules away and add missing ones, until the answers find no fault."""
         theory, beliefs, known = self.theory, self.beliefs, self.theory.known
+        stuck, share = set[Node](), 1
         for _ in range(PASSES):
-            wrong = [t for t in theory.rules.errors(theory.known) if t not in beliefs.aside]
-            wrong.sort(key=theory.forest.sizes.__getitem__, reverse=True)
-            review, before = Review(theory), (theory.edits, len(known), len(beliefs.aside))
+            wrong = sorted(theory.rules.errors(known), key=theory.forest.sizes.__getitem__)
+            review, before = Review(theory), (theory.edits, len(known), len(beliefs.reviewed))
             if not self.patient:
                 return
-            if refused := [tree for tree in wrong if not known[tree]]:
-                tasks = [blame(theory, review, tree) for tree in refused]
-                yield from together(tasks, 1 + len(beliefs.proofs) // 20)
-            if (theory.edits, len(known)) == before[:2]:
+            if trees := [tree for tree in wrong if not known[tree] and tree not in stuck]:
+                tasks = [blame(theory, review, tree) for tree in reversed(trees)]
+                yield from together(tasks, theory.width(20))
+                share = 1
+            else:
+                trees = self._to_explain([t for t in wrong if known[t] and t not in stuck], share)
                 explainer = Explainer(theory, review)
-                # The sample comes first, and brings most of the rules that the answers need.
-                wanted = beliefs.sentences if beliefs.waiting else known
-                explainer.tasks += [
-                    explainer.sentence(t) for t in wrong if known[t] and t in wanted
-                ]
-                yield from together(explainer.tasks, 1 + len(beliefs.proofs) // 3)
-            if (theory.edits, len(known), len(beliefs.aside)) == before:
+                explainer.tasks += map(explainer.sentence, reversed(trees))
+                yield from together(explainer.tasks, theory.width(3))
+                share *= GROWTH
+            if not trees:
                 return
+            if (theory.edits, len(known), len(beliefs.reviewed)) == before:
+                stuck.update(trees)
+
+    def _to_explain(self, wrong: list[Node], share: int) -> list[Node]:
+        """The sample comes first, and the witnesses, of which most questions are made.
+
+        The other answers wait for the whole sample, which brings most of the rules that they need.
+        Those about one role often lack the same rule, so at first only a few of them are taken.
+        """
+        theory, beliefs = self.theory, self.beliefs
+        roles = [role for role in theory.odds.uses if role not in beliefs.retired]
+        first = {theory.question(role, w) for role in roles for w in beliefs.witnesses[role]}
+        urgent = [tree for tree in wrong if tree in beliefs.sentences or tree in first]
+        if beliefs.waiting or urgent:
+            return urgent
+        by_role: dict[int, list[Node]] = {}
+        for tree in wrong:
+            by_role.setdefault(beliefs.claims.get(tree, (SENTENCE,))[0], []).append(tree)
+        return [tree for trees in by_role.values() for tree in trees[:share]]
 
 
 def take_up(theory: Theory, sentence: Node) -> None:

@@ -58,8 +58,8 @@ class Beliefs:
     # The answers.
     known: dict[Question, Answer] = field(default_factory=dict)
     claims: dict[Node, tuple[Role, Node]] = field(default_factory=dict)  # what a yes was about
-    reviewed: dict[Node, None] = field(default_factory=dict)  # needing no second thoughts
-    aside: dict[Node, None] = field(default_factory=dict)  # obeyed, but not generalised from
+    reviewed: dict[Node, bool] = field(default_factory=dict)  # and whether that is the end of it
+    aside: dict[Node, bool] = field(default_factory=dict)  # what was said; `known` has the opposite
     upheld: int = 0  # answers in a row that second thoughts have left as they were
     slips: int = 0
 
@@ -83,6 +83,7 @@ class Theory:
         self.rules = Rules(forest)
         self.odds = Odds()
         self.edits = 0  # of the rules
+        self._useful: tuple[int, list[Rule]] = -1, []
         for rule in beliefs.proofs:
             self.rules.add(rule)
             self.odds.count(rule, 1)
@@ -129,17 +130,26 @@ class Theory:
     def accepts(self, tree: Node) -> bool:
         return SENTENCE in self.rules.roles(tree)
 
+    def width(self, rules_each: int) -> int:
+        """How many things to ask about in one round, which is one for so many rules.
+
+        Tasks side by side repeat some of each other's questions, the more so the less is known.
+        """
+        return 1 + len(self.beliefs.proofs) // rules_each
+
     def useful(self) -> list[Rule]:
         """The rules of the roles that a sentence can reach."""
-        by_role: dict[Role, list[Rule]] = {}
-        for rule in self.beliefs.proofs:
-            by_role.setdefault(rule[0], []).append(rule)
-        kept = by_role.pop(SENTENCE, [])
-        for _, shape in kept:
-            for role in shape[2:]:
-                if role in by_role:
-                    kept += by_role.pop(role)
-        return kept
+        if self._useful[0] != self.edits:
+            by_role: dict[Role, list[Rule]] = {}
+            for rule in self.beliefs.proofs:
+                by_role.setdefault(rule[0], []).append(rule)
+            kept = by_role.pop(SENTENCE, [])
+            for _, shape in kept:
+                for role in shape[2:] if by_role else ():
+                    if role in by_role:
+                        kept += by_role.pop(role)
+            self._useful = self.edits, kept
+        return self._useful[1]
 
     def built(self, rule: Rule, dependents: Iterable[Node]) -> Node:
         """The rule's word over these subtrees."""

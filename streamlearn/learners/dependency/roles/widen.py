@@ -10,7 +10,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from heapq import nlargest
-from itertools import compress
+from itertools import compress, product
+from operator import itemgetter
 
 from streamlearn.learners.dependency.roles.rules import SENTENCE, Head, Role, Roles, head
 from streamlearn.learners.dependency.roles.theory import Task, Theory
@@ -27,6 +28,8 @@ Cell = tuple[Role, Node]
 def room(theory: Theory) -> int:
     """How many more questions this is worth."""
     beliefs, budget = theory.beliefs, BUDGET
+    if len(beliefs.proofs) >= SMALL:
+        budget += len(beliefs.proofs)
     if beliefs.guessed:
         budget = min(budget, 20 + A_GUESSED_RULE * len(beliefs.proofs) + A_FIND * beliefs.finds)
     return max(0, budget - beliefs.spent.get("widen", 0))
@@ -40,12 +43,15 @@ def search(theory: Theory, thorough: bool) -> Task[list[Cell]]:
     complete = thorough or len(beliefs.proofs) < SMALL
     cells, found = _cells(theory, left), list[Cell]()
     while left > 0 and not found:
-        size, some = min(left, max(8, len(beliefs.proofs) // 2)), dict[Node, Cell]()
+        size, some = (
+            min(left, max(8, len(beliefs.proofs) // (2 if complete else 1))),
+            dict[Node, Cell](),
+        )
         for cell in cells:
             tree = theory.question(*cell)
             if not theory.accepts(tree):
                 some.update([(tree, cell)] * (tree not in known))
-            elif complete and cell not in beliefs.implied and tree not in beliefs.aside:
+            elif complete and cell not in beliefs.implied:
                 beliefs.implied[cell] = None
                 found.append(cell)
             if len(some) + len(found) >= size:
@@ -71,6 +77,7 @@ def _cells(theory: Theory, most: int) -> Iterator[Cell]:
             earlier.append(below)
         elif not all(below) or not any(_within(below, other) for other in earlier):
             yield role, row
+    yield from _homeless(theory)
     yield from _nested(theory)
 
 
@@ -83,8 +90,8 @@ def _denied(theory: Theory, roles: list[Role], most: int) -> list[Cell]:
         looks.setdefault(look, [0, row])[0] += rows[row]
     uses = [theory.odds.uses.get(role, 0) for role in roles]
     uses[0] += 1 + theory.odds.sizes.get(SENTENCE, 0)
-    scored = []
-    for count, row in nlargest(most, looks.values(), key=lambda look: look[0]):
+    scored, few = [], len(theory.beliefs.proofs) < SMALL
+    for count, row in nlargest(most // (1 if few else 4), looks.values(), key=itemgetter(0)):
         own, chances = rules.roles(row), theory.odds.chances(roles, shapes[row])
         # A subtree with no role at all is part of a fragment, which is waiting for a sentence.
         weight = count * (1 if own else 1000) * (1 + sum(map(len, rules.below(row))) / 1000)
@@ -93,12 +100,22 @@ def _denied(theory: Theory, roles: list[Role], most: int) -> list[Cell]:
             for role, use, chance in zip(roles, uses, chances, strict=True)
             if role not in own
         ]
-    scored.sort(key=lambda each: -each[0])
+    scored.sort(key=itemgetter(0), reverse=True)
     return [(role, row) for _, role, row in scored]
 
 
 def _within(below: tuple[Roles, ...], other: tuple[Roles, ...]) -> bool:
     return all(map(frozenset.issubset, below, other))
+
+
+def _homeless(theory: Theory) -> Iterator[Cell]:
+    """A slot may take more than its role does, so a fragment with no role is tried in each."""
+    beliefs = theory.beliefs
+    fragments = [row for row in beliefs.fragments if not theory.rules.roles(row)]
+    for rule in theory.useful() if fragments else ():
+        proof = beliefs.proofs[rule]
+        for place, row in product(range(len(proof)), fragments):
+            yield rule[0], theory.built(rule, (*proof[:place], row, *proof[place + 1 :]))
 
 
 def _nested(theory: Theory) -> Iterator[Cell]:

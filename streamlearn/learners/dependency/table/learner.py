@@ -172,7 +172,7 @@ class TableLearner:
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> TableLearner:
         """Each list may have become a tuple. `publisher.resume` must follow."""
-        learner = cls(Forest.from_data(data["forest"]))
+        learner = cls(Forest(data["forest"]))
         for name in _SAVED:
             setattr(learner, name, data[name])
         for name in _PARTS:
