@@ -8,7 +8,7 @@ too. An oracle's stored answers stand in for the oracle.
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import chain, groupby, islice, pairwise
 from typing import Any, NamedTuple
 
 from streamlearn.errors import InputError, StreamlearnError
@@ -66,7 +66,8 @@ def _arrivals(
     journal: Journal, item: Callable[[Any], Any], gone: set[int]
 ) -> Iterator[_Arrival | None]:
     """One for each place in the stream, or None where it is left out."""
-    repeats, firsts = journal.repeats(), [*journal.arrivals(), journal.head().sentences + 1]
+    firsts = chain.from_iterable(run for _, run in journal.arrival_runs(0))
+    repeats, neighbours = journal.repeats(), pairwise(chain(firsts, [journal.head().sentences + 1]))
     owed, uncounted = deque[tuple[_Arrival | None, int]](), None
     for first, run in journal.items():
         for number, stored in enumerate(run, first):
@@ -76,7 +77,8 @@ def _arrivals(
                 uncounted = arrival._replace(counted=False)
             if number in repeats:
                 owed.append((arrival, repeats[number]))
-            gap = firsts[number + 1] - firsts[number] - 1
+            own, following = next(neighbours)
+            gap = following - own - 1
             while gap > 0:
                 arrival, times = owed.popleft() if owed else (uncounted, gap)
                 yield from (arrival for _ in range(min(gap, times)))
