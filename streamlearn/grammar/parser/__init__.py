@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.cfg import Grammar, Pattern, Symbol, Terminal
-from streamlearn.grammar.parser.earley import Earley
+from streamlearn.grammar.parser.earley import Earley, UsableRules
 
 MOST_STEPS = 500_000_000  # some seconds' work
 
@@ -90,13 +90,15 @@ class Parser:
         if costs is not None and (len(costs) != len(rules) or min(costs) < 0):
             raise ValueError("each rule needs one log weight, of at most 0")
         self._earley = Earley(rules, list(map(self._matcher, self._terminals)), costs)
+        literal = [isinstance(terminal, str) for terminal in self._terminals]
+        self._usable = None if scannerless else UsableRules(rules, literal)
 
     def accepts(self, source: Sequence[str]) -> bool:
-        return bool(self._run(source))
+        return bool(self._run(source, self._usable))
 
     def log_weight(self, source: Sequence[str]) -> float | None:
         """That of `parse`, without the work of making a tree. None if the input is rejected."""
-        accepting = self._run(source)
+        accepting = self._run(source, self._usable)
         return 0.0 - self._earley.describe(accepting)[3] if accepting else None
 
     def failure(self, source: Sequence[str]) -> Failure | None:
@@ -104,8 +106,10 @@ class Parser:
         return None if self._run(source) else self._failure()
 
     def parse(self, source: Sequence[str]) -> Parse | Failure:
-        accepting = self._run(source)
+        accepting = self._run(source, self._usable)
         if not accepting:
+            if self._usable:
+                self._run(source)
             return self._failure()
         earley, roots = self._earley, list[Any]()
         due = [(earley.children(accepting)[0][0], roots, 0)]
@@ -128,7 +132,7 @@ class Parser:
     ) -> list[dict[int, int]]:
         """The phrases within any input: bit `end` of `spans[start][head]` is set if `head`
         derives `source[start:end]`. That is complete for the given starts and heads."""
-        self._run(source, frozenset(starts), heads)
+        self._run(source, None, frozenset(starts), heads)
         return self._earley.spans()
 
     def _matcher(self, terminal: Terminal) -> tuple[int, str | Callable[..., Any]]:
@@ -140,7 +144,11 @@ class Parser:
         return (ord(terminal[0]), terminal) if terminal else (-1, re.compile("").match)
 
     def _run(
-        self, source: Sequence[str], starts: frozenset[int] | None = None, heads: Sequence[int] = ()
+        self,
+        source: Sequence[str],
+        usable: UsableRules | None = None,
+        starts: frozenset[int] | None = None,
+        heads: Sequence[int] = (),
     ) -> int:
         keys = None
         if not self._scannerless:
@@ -148,7 +156,7 @@ class Parser:
             keys = [self._numbers.get(token, unknown) for token in source]
         elif not isinstance(source, str):
             raise TypeError("a scannerless parser reads a string")
-        accepting = self._earley.run(source, keys, self._most_steps, starts, heads)
+        accepting = self._earley.run(source, keys, self._most_steps, starts, heads, usable)
         if accepting < 0:
             raise TooAmbiguous("this input is too long for a grammar with so many ways to read it")
         return accepting

@@ -15,20 +15,29 @@ that have one nonterminal after the dot are listed in a *goal*, and move on when
 """
 
 from collections.abc import Callable, Sequence
-from heapq import heappop, heappush
 from typing import Any
 
 import cython
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 
+from streamlearn.compiled.heap import Heap
 from streamlearn.compiled.table import Table
 from streamlearn.compiled.vector import Done, Vector
+
+from .usable import UsableRules
+
+__all__ = ["Earley", "UsableRules"]
 
 END = cython.declare(cython.int, -1)  # after the last symbol. Terminal t is -2 - t.
 UNKEYED = cython.declare(cython.int, -1)  # the key of rules that begin with no literal
 
 Dot: Any = cython.struct(
-    symbol=cython.int, head=cython.int, rule=cython.int, sibling=cython.int, cost=cython.double
+    symbol=cython.int,
+    head=cython.int,
+    rule=cython.int,
+    sibling=cython.int,
+    rest=cython.int,  # how many symbols come after it
+    cost=cython.double,
 )
 Opening: Any = cython.struct(head=cython.int, key=cython.int, dot=cython.int)
 Match: Any = cython.struct(key=cython.int, position=cython.int, end=cython.int)
@@ -64,6 +73,7 @@ class Earley:
     matches: Vector  # for each terminal
     matchers: list  # type: ignore[type-arg]
     weighted: cython.bint
+    usable: UsableRules  # if it is None, all rules are predicted
 
     keys: Vector  # of the input
     source: object
@@ -73,9 +83,10 @@ class Earley:
     seen: Table  # the items of this position
     ahead: Vector  # for each position, the items that a match has sent there
     queue: Vector
-    heap: list  # type: ignore[type-arg]
+    heap: Heap
     chain: Vector
     shortcuts: cython.bint
+    counted: cython.bint  # whether an item is dropped if it has more symbols left than tokens
     position: cython.int
     steps: cython.longlong
 
@@ -108,6 +119,7 @@ class Earley:
         for symbol in (*body, END):
             dot = self.dot(self.dots.push())
             dot.symbol, dot.head, dot.rule, dot.cost = symbol, head, number, cost
+            dot.rest = first + len(body) + 1 - self.dots.count
         leader = self.dot(first).symbol
         key = self.match(-2 - leader).key if leader < END else UNKEYED
         opening = self.opening(self.openings.find(head, key) or self.openings.add(head, key))
@@ -151,13 +163,18 @@ class Earley:
         most_steps: cython.longlong,
         starts: frozenset[int] | None = None,
         heads: Sequence[int] = (),
+        usable: UsableRules | None = None,
     ) -> int:
         """Fill the chart, and give the item that accepts the input, 0, or -1 if out of steps.
 
         Without `keys` the source is text. With `starts`, each of `heads` is sought at each.
+        With `usable` it is quicker, but the chart does not tell where a rejected input goes wrong.
         """
         self.begin(source, keys)
-        self.shortcuts = starts is None
+        self.shortcuts, self.usable = starts is None, cython.cast(UsableRules, usable)
+        self.counted = usable is not None and not self.usable.has_empty
+        if usable is not None:
+            self.usable.find(self.keys)
         self.send_ahead(1, 0, 0, 0, 0)
         position: cython.int
         for position in range(self.keys.count):
@@ -178,7 +195,7 @@ class Earley:
 
     @cython.cfunc
     def begin(self, source: Sequence[str], keys: Sequence[int] | None) -> Done:
-        self.source, self.is_text, self.steps, self.heap = source, keys is None, 0, []
+        self.source, self.is_text, self.steps, self.heap = source, keys is None, 0, Heap()
         self.keys.count = 0
         if keys is None:
             character: cython.Py_UCS4
@@ -213,8 +230,8 @@ class Earley:
         while taken < self.queue.count:
             self.take(self.queue.ints()[taken])
             taken += 1
-        while self.heap:
-            self.take(heappop(self.heap)[1])
+        while taken := self.heap.pop():
+            self.take(taken)
 
     @cython.cfunc
     def send_ahead(
@@ -244,6 +261,8 @@ class Earley:
         symbol = self.dot(dot).symbol
         if symbol < END and self.end_of(-2 - symbol) < 0:
             return 0
+        if self.counted and self.position + self.dot(dot).rest >= self.keys.count:
+            return 0
         known = self.seen.find(dot, origin)
         number: cython.int
         if known:
@@ -255,7 +274,7 @@ class Earley:
             cython.cast(cython.pointer[Seen], self.seen.key(known)).item = number
         self.item(number)[0] = Item(dot, origin, self.position, before, child, 0, False, cost)
         if self.weighted:
-            heappush(self.heap, (cost, number))
+            self.heap.push(cost, number)
         else:
             self.queue.append(number)
 
@@ -317,7 +336,8 @@ class Earley:
     def open(self, head: cython.int, key: cython.int) -> Done:
         dot: cython.int = self.opening(self.openings.find(head, key)).dot
         while dot:
-            self.add(dot, self.position, 0, 0, self.dot(dot).cost)
+            if self.usable is None or self.usable.has(self.dot(dot).rule):
+                self.add(dot, self.position, 0, 0, self.dot(dot).cost)
             dot = self.dot(dot).sibling
 
     @cython.cfunc

@@ -82,9 +82,9 @@ def _reduced(
     progress.tell("finding examples", 0.5)
     examples = _in_order(table, primes, phrases)
     order, words = list(examples), _words(table)
-    rules = primes.bodies(order)
+    rules, searched = primes.bodies(order), primes.searching
     del primes
-    if steps:
+    if searched:  # or else too much is hidden in primes that nobody has looked into
         progress.tell("dropping rules", 0.6)
         lexical = {number for number, symbol in enumerate(order) if symbol in words}
         rules = Pruner(rules, lexical, steps).run()

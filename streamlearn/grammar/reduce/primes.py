@@ -73,7 +73,7 @@ class Primes:
 
     label_forms: cython.int
     budget: cython.longlong
-    searching: cython.bint
+    searching = cython.declare(cython.bint, visibility="readonly")  # until the steps run out
     settled: cython.longlong  # rules, with repeats
     made: cython.longlong  # bodies
     written: cython.longlong  # symbols in those
