@@ -1,8 +1,11 @@
 import random
+from itertools import islice
 
 import pytest
 
 from streamlearn.grammar.export import plain
+from streamlearn.grammar.generate import at_random
+from streamlearn.grammar.parser import Parser
 from streamlearn.grammar.reduce import reduced
 from streamlearn.grammar.table import MARKS
 from streamlearn.settings import Settings
@@ -147,3 +150,38 @@ def test_two_long_sentences_that_differ_at_the_end_need_few_rules():
     assert len(learner.rules().heads) >= 200 * 199 // 2
     assert len(learner.graph.rules(needed_only=True).heads) == 199
     assert learner.grammar().rule_count == 3
+
+
+def assert_agrees_on_samples(grammar, learner, stream, rng):
+    """For a language too large to list: sentences of each, and edits of those."""
+    made = list(islice(at_random(grammar, rng, 2 * max(map(len, stream))), 20))
+    probes = [*rng.sample(stream, min(len(stream), 20)), *made]
+    for one, other in zip(list(probes), rng.sample(probes, len(probes)), strict=True):
+        probes.append((*one[: rng.randint(1, len(one))], *other[rng.randrange(len(other)) :]))
+    verdicts = [not reason for reason in learner.check_many(probes)]
+    assert list(map(Parser(grammar).accepts, probes)) == verdicts
+    assert True in verdicts and False in verdicts
+
+
+@pytest.mark.parametrize("steps", [0, 10**7, None])
+def test_a_grammar_that_has_little_to_reduce(steps):
+    rng = random.Random(steps or 1)
+    stream = [tuple(rng.choices("abcdefgh", k=rng.randint(6, 16))) for _ in range(1200)]
+    learner = learned(stream, 1, 1)
+    table = learner.graph.rules(needed_only=True)
+    grammar = reduced(table, learner.graph.phrases, steps)
+    assert grammar.rule_count < len(table.heads) > 30_000
+    assert_agrees_on_samples(grammar, learner, stream, rng)
+
+
+def test_forms_that_are_longer_than_a_word_of_the_chart():
+    rng = random.Random(1)
+    base = [f"w{place % 50}" for place in range(150)]
+    stream = [tuple(base)]
+    for _ in range(6):
+        at = rng.randrange(150)
+        stream.append((*base[:at], *rng.choices("xyz", k=2), *base[at + rng.randint(0, 3) :]))
+    learner = learned(stream)
+    grammar = learner.grammar()
+    assert grammar.rule_count < 100
+    assert_agrees_on_samples(grammar, learner, stream, rng)

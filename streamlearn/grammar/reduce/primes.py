@@ -33,7 +33,7 @@ from .offers import Offers, Pool
 PREFIX_FORMS = cython.declare(cython.int, 16)
 # Only a prime that is in at least one rule in so many is looked for inside other forms.
 RARITY = cython.declare(cython.int, 1000)
-OFFER_STEPS = cython.declare(cython.int, 20)  # what an offer costs, besides 4 for each symbol
+OFFER_STEPS = cython.declare(cython.int, 20)  # what an offer costs, besides one for each symbol
 # With no search, a form is copied to several rules, or to one, only up to these sizes.
 SHORT_FORM = cython.declare(cython.int, 4)
 LONG_FORM = cython.declare(cython.int, 24)
@@ -216,7 +216,9 @@ class Primes:
     def steps_so_far(self) -> cython.double:
         """The budget for the rules that are settled. The later are longer, and so get more."""
         share: cython.double = (self.settled + ALLOWANCE) / (self.heads.shape[0] + 1.0)
-        return self.budget * min(share * (1 + 3 * share) / 4, 1)
+        # A search that has dropped nearly all rules saves the later steps more than it costs.
+        bonus: cython.int = 3 if 100 * self.made < self.settled - ALLOWANCE else 1
+        return bonus * self.budget * min(share * (1 + 3 * share) / 4, 1)
 
     @cython.cfunc
     def make_offers(self, rule: cython.int) -> Done:
@@ -231,7 +233,7 @@ class Primes:
             while right:
                 self.offers.add(self.heads[rule], left, right)
                 size: cython.int = self.pool.size(left) + self.pool.size(right)
-                self.deriver.steps += OFFER_STEPS + 4 * size
+                self.deriver.steps += OFFER_STEPS + size
                 right = self.pool.next(right)[0]
             left = self.pool.next(left)[0]
 
