@@ -26,6 +26,7 @@ PARTS = {
     "scaling": learning.scaling,
     "long": learning.long,
     "logs": learning.logs,
+    "templates": learning.templates,
     "check": checking.check,
     "grammars": reading.grammars,
     "exports": reading.exports,

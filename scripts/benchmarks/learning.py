@@ -117,3 +117,16 @@ def logs(bench):
         row("logs", ours, bench.time(sys.executable, SCRIPTS / "drain-rival", path))
     else:
         row("logs", ours, remark="(for the rival: .venv/bin/pip install drain3)")
+
+
+def templates(bench):
+    """reading a log's 25,000 templates, against a Python that does nothing"""
+    rng = random.Random(1)
+    words = ["".join(rng.choices("ghijklmnopqrstuvwxyz", k=7)) for _ in range(20_000)]
+    head = ["2025-01-01", "10:00:00", "INFO", "shop.Service:"]
+    lines = [[*head, *rng.sample(words, rng.randint(4, 8)), str(n)] for n in range(25_000)]
+    row("learn", bench.learn(bench.write("templates", lines), "--preset", "logs"))
+    bare = bench.time(sys.executable, "-c", "pass")
+    row("check of one line", bench.read("check", bench.write("one", lines[:1])), bare)
+    for command in "templates", "show":
+        row(command, bench.read(command), bare)

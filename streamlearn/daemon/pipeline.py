@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 ROUND = 0.04  # seconds for one slice from every lane
 SHORTEST_SLICE = 0.002
-FIRST_SLICE, LARGEST_SLICE = 32, 16_384  # texts
+FIRST_SLICE, CARRIED_SLICE, LARGEST_SLICE = 32, 4096, 16_384  # texts
 LOAD = 256  # texts in one batch, from which on not every version gets a snapshot
 
 
@@ -86,6 +86,7 @@ class Pipeline:
         self.abandoned = False
         self._spent = 0.0  # by the job in hand, on its last turn
         self._mid_turn = False  # whether its slice has been cut short
+        self._pace = FIRST_SLICE
         self._quiet = 0  # items since the last version
         self._work: list[Work] = []  # for the recorder, from the slice in hand
         self.recorder = Recorder(state, observer, self._changed, self._fail)
@@ -254,7 +255,9 @@ class Pipeline:
         one slice at a time, and the length of a turn sets the size of the next. While each version
         is to get a snapshot, a turn is cut into slices that make about one each.
         """
-        start, size, end, more = 0, FIRST_SLICE, FIRST_SLICE, True
+        # A source that has the learner to itself goes on at the pace of its last batch.
+        size = self._pace if learning and len(self._lanes) == 1 else FIRST_SLICE
+        start, end, more = 0, size, True
         while more and not self.abandoned:
             stop = min(end, len(lines.texts))
             if learning and self.saver and self.saver.wants_every_version:
@@ -268,6 +271,7 @@ class Pipeline:
                 fits = int(size * allowed / max(self._spent, 1e-6))
                 size = max(1, min(fits, 2 * size, LARGEST_SLICE))
                 end += size
+                self._pace = min(size, CARRIED_SLICE) if learning else FIRST_SLICE
 
     def _checking(self, lines: Lines) -> Generator[None, None, Outcome]:
         outcome = Outcome(list(lines.refusals))
