@@ -13,6 +13,11 @@ import msgpack
 from streamlearn.errors import StreamlearnError
 
 VERSION = 1
+# The `settings` of `hello`. A client may refuse a name that it does not know, so none is added.
+FIRST_SETTINGS = (
+    *("tokens", "lowercase", "k", "l", "caution", "trees", "label", "lift"),
+    *("field", "message", "mask", "mask_token", "open_classes"),
+)
 MOST_ELEMENTS = 100_000  # in a request: of one array or map, and also of arrays and maps
 CHUNK = 1 << 16  # bytes to read from a socket at once
 

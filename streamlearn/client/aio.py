@@ -53,7 +53,7 @@ class AsyncClient(asyncio.Protocol):
         except BaseException:
             client.close()
             raise
-        client.hello = as_record(Hello, reply)
+        client.hello = Hello.of(reply)
         return client
 
     def close(self) -> None:

@@ -43,7 +43,7 @@ class Client:
         except BaseException:
             self.close()
             raise
-        self.hello = as_record(Hello, reply)
+        self.hello = Hello.of(reply)
 
     @classmethod
     def connect(

@@ -65,6 +65,11 @@ class Hello(NamedTuple):
     settings: dict[str, Any]
     max_message: int
 
+    @classmethod
+    def of(cls, reply: dict[str, Any]) -> "Hello":
+        settings = reply["settings"] | reply.get("more_settings", {})
+        return as_record(Hello, reply | {"settings": settings})
+
 
 class Learned(NamedTuple):
     """The acknowledgement of a batch, which is now durable."""

@@ -21,7 +21,6 @@ from streamlearn.store.journal import (
     ERASED,
     FOLLOWED,
     Head,
-    Journal,
     JournalError,
     Page,
     Step,
@@ -29,6 +28,7 @@ from streamlearn.store.journal import (
 )
 from streamlearn.store.memory import memory_limit, resident_memory
 from streamlearn.store.state import JOURNAL, State
+from streamlearn.store.writer import JournalWriter
 from streamlearn.wording import Facts
 
 
@@ -44,7 +44,7 @@ def erase(kind: Kind, state: State, items: Sequence[Any]) -> Facts:
         try:
             folder.mkdir(mode=0o700)
             open(folder / JOURNAL, "wb", opener=private).close()
-            Journal.create(folder / JOURNAL, state.settings.language(), state.id)
+            JournalWriter.create(folder / JOURNAL, state.settings.language(), state.id)
             new = State(folder)
             new.settings = replace(state.settings, state=str(folder))
             head = _write_again(kind, state, new, items)
@@ -52,7 +52,9 @@ def erase(kind: Kind, state: State, items: Sequence[Any]) -> Facts:
             raise StreamlearnError(f"{error}; nothing was erased") from error
         state.check_place()
         derived.discard(state)
-        with Journal(state.journal_path, writer=True) as old, new.journal() as journal:
+        with suppress(FileNotFoundError):  # any of those queries may have been made from the input
+            shutil.rmtree(state.crashes)
+        with JournalWriter(state.journal_path) as old, new.journal() as journal:
             purged = old.replace_with(journal)
         derived.discard(state)  # what a reader has made meanwhile
         with suppress(FileNotFoundError):
@@ -80,7 +82,7 @@ def require_room(state: State) -> None:
 
 def _write_again(kind: Kind, old: State, new: State, items: Sequence[Any]) -> Head:
     model, head = kind.model(new), Head(0, 0, 0, {})
-    with Journal(new.journal_path, writer=True, durable=False) as journal:
+    with JournalWriter(new.journal_path, durable=False) as journal:
         for step in replay(kind, old, items, model):
             distinct = head.items + len(step.items)
             head = step.head or Head(model.version, model.count, distinct, model.status())

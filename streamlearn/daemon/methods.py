@@ -38,8 +38,8 @@ class Session:
         self.turned_away: dict[str, int] = {}  # for a stream, where it has to take up again
         self.snapshot: tuple[int, BinaryIO] | None = None  # open, as its name may be pruned
 
-    def sending(self, stream: str) -> Sending:
-        self.streams[stream] = sending = self.streams.pop(stream, None) or Sending()
+    def sending(self, stream: str, pipeline: Pipeline) -> Sending:
+        self.streams[stream] = sending = self.streams.pop(stream, None) or Sending(pipeline)
         if len(self.streams) > STREAMS_AT_ONCE:
             del self.streams[next(iter(self.streams))]
         return sending
@@ -84,6 +84,12 @@ class CommonMethods(Service):
             if cause and not waiting.done():
                 waiting.set_exception(self._unavailable())
 
+    def rewritten(self) -> None:
+        for session in self._sessions.values():
+            session.hold(None)
+            for sending in session.streams.values():
+                sending.look_up.cache_clear()
+
     def status(self) -> dict[str, Any]:
         return {"subscribers": len(self._subscribers)}
 
@@ -92,12 +98,15 @@ class CommonMethods(Service):
             raise ProtocolError(
                 Code.UNSUPPORTED, f"this daemon speaks protocol {protocol.VERSION}, not {version}"
             )
+        newer = self._settings.language()
+        first = {name: newer.pop(name) for name in protocol.FIRST_SETTINGS}
         return {
             "protocol": protocol.VERSION,
             "release": __version__,
             "state": self._state.id,
             "kind": self._settings.input,
-            "settings": self._settings.language(),
+            "settings": first,
+            "more_settings": newer,
             "max_message": self._settings.max_message,
         }
 
@@ -113,7 +122,7 @@ class CommonMethods(Service):
         if stream is not None:
             self._keep_order(session, stream, start)
             streams = self._pipeline.recorder.streams
-            resend = Resend(streams, stream, start, texts, session.sending(stream))
+            resend = Resend(streams, stream, start, texts, session.sending(stream, self._pipeline))
         session.sent += len(texts)
         origin = Origin(connection.name, first=0)
         outcome = await self._durable(

@@ -10,7 +10,6 @@ Every method returns a future at once, and a source bounds its own lane by waiti
 """
 
 import threading
-from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from concurrent.futures import Future
@@ -45,8 +44,8 @@ class Bookmark(Protocol):
     `following` is the number of the next slice's first text, or None at the end of the batch.
     """
 
-    def stored(self, following: int | None) -> int:
-        """Texts with a number below this one are stored already."""
+    def skipped(self, parsed: Parsed, following: int | None) -> Sequence[int]:
+        """The numbers of the texts that are stored already."""
 
     def advance(self, done: int, following: int | None, refused: int | None) -> Step:
         """`done` counts the batch's texts so far. The model did not take the one at `refused`."""
@@ -293,10 +292,11 @@ class Pipeline:
         outcome = Outcome(list(lines.refusals))
         if self.saver and len(lines.texts) >= LOAD:
             self.saver.under_load()
-        for (numbers, _, items, refusals), done, following in self._slices(lines, learning=True):
-            if bookmark and (stored := bisect_left(numbers, bookmark.stored(following))):
-                outcome.verdicts.update(dict.fromkeys(numbers[:stored], "resent"))
-                numbers, items = numbers[stored:], items[stored:]
+        for parsed, done, following in self._slices(lines, learning=True):
+            if bookmark and (skipped := bookmark.skipped(parsed, following)):
+                outcome.verdicts.update(dict.fromkeys(skipped, "resent"))
+                parsed = parsed.without(skipped)
+            numbers, _, items, refusals = parsed
             version, refused = self.model.version, len(outcome.refusals)
             step, verdicts = self.model.learn(items, source._replace(numbers=numbers))
             self._quiet = self._quiet + len(items) if self.model.version == version else 0

@@ -14,13 +14,13 @@ from streamlearn.store.journal import (
     FOLLOWED,
     Displaced,
     Head,
-    Journal,
     JournalError,
     Page,
     Step,
     Stream,
 )
 from streamlearn.store.state import State
+from streamlearn.store.writer import JournalWriter
 from streamlearn.wording import Facts
 
 RETRY = 0.5  # seconds
@@ -60,7 +60,7 @@ class Recorder:
     ) -> None:
         self._observer, self._changed, self._fail = observer, changed, fail
         self._state = state
-        self._journal: Journal | None = None
+        self._journal: JournalWriter | None = None
         self._derived: DerivedFiles | None = None
         self.head = Head(0, 0, 0, {})
         self.streams: dict[str, Stream] = {}  # as at the start; then the learner's thread has them
@@ -79,7 +79,7 @@ class Recorder:
         """This and `close_journal` are for when there is no backlog."""
         if self._state:
             self._state.check_place()
-            self._journal = journal = Journal(self._state.journal_path, writer=True)
+            self._journal = journal = JournalWriter(self._state.journal_path)
             self.head, self.followed = journal.head(), dict(journal.entries(FOLLOWED))
             self.streams.update(journal.streams())
             self._derived = DerivedFiles(self._state, journal)
@@ -145,7 +145,9 @@ class Recorder:
         self.head = head
         self._observer.committed(head, page)
 
-    def _append(self, journal: Journal, step: Step, head: Head, page: Page | None) -> Page | None:
+    def _append(
+        self, journal: JournalWriter, step: Step, head: Head, page: Page | None
+    ) -> Page | None:
         while True:
             try:
                 self._check_place()

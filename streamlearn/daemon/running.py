@@ -16,9 +16,10 @@ from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.sources import Stop
 from streamlearn.learners.base import Kind, Model
 from streamlearn.learners.registry import kind_of, new_settings
-from streamlearn.store.journal import FORMAT, Journal, Step
+from streamlearn.store.journal import FORMAT, Step
 from streamlearn.store.memory import spare_address_space
 from streamlearn.store.state import State, hold
+from streamlearn.store.writer import JournalWriter
 
 
 class Opened(NamedTuple):
@@ -33,7 +34,7 @@ def held(given: Mapping[str, Any]) -> Iterator[State]:
     with hold(given["state"], given, new_settings) as state:
         if state.format < FORMAT:
             step = kind_of(state.settings).upgrade(state)
-            with Journal(state.journal_path, writer=True) as journal:
+            with JournalWriter(state.journal_path) as journal:
                 journal.upgrade(step)
             state = State(state.path, given)
             diagnostics.info(f"{state.path} is upgraded to format {FORMAT}")

@@ -89,12 +89,12 @@ def file_batches(
 
 def followed_batches(path: str, pipeline: Pipeline, stop: Stop) -> AsyncIterator[Batch]:
     """A file from where the state has it, and on as it grows. A pipe is simply read to its end."""
-    from streamlearn.daemon.follow.tail import Tail, source_key
+    from streamlearn.daemon.follow.tail import Tail, stored_places
 
     notation, settings = pipeline.notation, pipeline.kind.settings
     if not can_follow(path):
         return file_batches([path], notation, settings, stop)
-    entry = pipeline.recorder.followed.get(source_key(path))
+    entry = stored_places(path, pipeline.recorder.followed)
     pieces = Tail(path, entry, lambda: TextReader(notation, settings, path)).follow(stop.descriptor)
     return _on_a_thread(Batch(piece.name, piece.lines, piece.size, piece) for piece in pieces)
 

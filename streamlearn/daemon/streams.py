@@ -3,13 +3,20 @@
 The texts are not kept. A stream has *checksums* instead: for a few positions, the CRC-32 of all its
 texts before that position. Those are the first positions and the powers of two, which soon expose
 another input; the starts of the last batches, where a resend after a break begins; and its end.
+Before its first checksum, as in a stream of format 1, each text is looked up in the state instead.
 """
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import compress
+from typing import Any
 from zlib import crc32
 
+from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.errors import InputError
 from streamlearn.store.journal import STREAMS_KEPT, Step, Stream
+from streamlearn.text.notation import Parsed
 
 DENSE = 16  # each position up to here has a checksum, and so have as many starts of batches
 
@@ -21,11 +28,19 @@ def _is_fixed(position: int) -> bool:
 class Sending:
     """One connection's way along a stream."""
 
-    def __init__(self) -> None:
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline, self.look_up = pipeline, cache(self._look_up)
         self.position = -1
         self.checksum: int | None = None  # of the stream up to here, once a stored one is met
         self.compared = 0  # the last position at which it was found to be the same
         self.differs_from: int | None = None  # the start of a batch that was not
+
+    def _look_up(self) -> tuple[Callable[[Any], bool], bool]:
+        """A test of whether the state has had an item, and whether it has had any erased."""
+        pipeline = self._pipeline
+        assert pipeline.state
+        with pipeline.state.journal() as journal:
+            return pipeline.kind.has_had(journal, pipeline.model), bool(journal.erased())
 
 
 class Resend:
@@ -45,7 +60,24 @@ class Resend:
         self._texts = texts
         self.unchecked = 0  # how many texts at its end were skipped with nothing to compare them to
 
+    def skipped(self, parsed: Parsed, following: int | None) -> Sequence[int]:
+        numbers, position = parsed.numbers, self.stored(following)
+        first_checksum = min((at for at, _ in self._stream().checksums), default=position)
+        blind, stored = bisect_left(numbers, first_checksum), bisect_left(numbers, position)
+        if not blind:
+            return numbers[:stored]
+        has_had, erased = self._sending.look_up()
+        known = list(compress(numbers, map(has_had, parsed.items[:blind])))
+        if erased and len(known) < blind:  # to learn the others might bring a secret back
+            self._sending.position, self._sending.differs_from = -1, self._start
+            raise InputError(
+                f"the stream {self._name!r} has other input stored, or this holds what was erased,"
+                " so it is not taken; send it under another name, or with none"
+            )
+        return [*known, *numbers[blind:stored]]
+
     def stored(self, following: int | None) -> int:
+        """The stream's position, if the next slice agrees with the checksums."""
         stream, sending = self._stream(), self._sending
         if sending.differs_from is not None and self._start > sending.differs_from:
             raise self._other_input()  # it was sent behind that batch

@@ -15,9 +15,9 @@ from streamlearn.dialogue.oracles import Outbox, QuerySource, drop
 from streamlearn.dialogue.program import Outcome, Program
 from streamlearn.learners.asking import Member, QueryFormat
 from streamlearn.store.atomic import replacing
+from streamlearn.store.state import CRASHES
 from streamlearn.wording import abridged, counted
 
-CRASHES = "crashes"  # the folder within a state
 TOLD = 5  # crashes, and time-outs, that get a message each
 AHEAD = 8  # queries fetched for each core
 

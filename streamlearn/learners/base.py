@@ -11,7 +11,7 @@ those. What only some learners can do is a protocol of its own, here or in askin
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import filterfalse, islice
@@ -21,7 +21,7 @@ from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.grammar.table import Phrase
 from streamlearn.settings import Settings
 from streamlearn.store.events import Quote
-from streamlearn.store.journal import Step
+from streamlearn.store.journal import Journal, Step
 from streamlearn.store.state import State
 from streamlearn.text.escape import escape
 from streamlearn.text.notation import Notation, sentence_notation
@@ -111,6 +111,11 @@ class Kind(ABC):
     def item(self, stored: Any) -> Any:
         """An item as the notation gives it, from what the journal has."""
         return stored
+
+    def has_had(self, journal: Journal, model: Model) -> Callable[[Any], bool]:
+        """A test of whether an item was ever fed, even if it has been withdrawn."""
+        hashes = {hash(self.item(one)) for _, run in journal.items() for one in run}
+        return lambda item: hash(item) in hashes
 
     def upgrade(self, state: State) -> Step:
         """What to store as a state of an older format is changed to the present one."""

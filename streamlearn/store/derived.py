@@ -12,14 +12,15 @@ from streamlearn import diagnostics
 from streamlearn.store import snapshots
 from streamlearn.store.atomic import private
 from streamlearn.store.changelog import ChangeLog, belongs_to
-from streamlearn.store.journal import Journal, Page, Stamp
+from streamlearn.store.journal import Page, Stamp
 from streamlearn.store.state import State
+from streamlearn.store.writer import JournalWriter
 
 
 class DerivedFiles:
     """For the writer. Opening it removes what is of another history, and catches up."""
 
-    def __init__(self, state: State, journal: Journal) -> None:
+    def __init__(self, state: State, journal: JournalWriter) -> None:
         self._state, self._journal = state, journal
         if not self._belong():
             diagnostics.warning(

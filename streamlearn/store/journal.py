@@ -4,10 +4,9 @@ It holds each distinct item once, in order of first arrival, and the log of even
 moves a counter. A row holds a whole commit's worth of items or events, which keeps SQL out of the
 cost of a sentence. docs/state.md gives the format.
 
-There is one writer, who holds the state's lock. Every other connection is read-only.
+This module reads it, and has the records that go into it. writer.py is the one who holds the lock.
 """
 
-import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -28,19 +27,6 @@ FORMAT = 2
 STREAMS_KEPT = 10_000
 ERASED = "erased"  # the topic of one entry
 FOLLOWED = "followed files"  # the topic of entries with a `line` and `places`, by absolute path
-
-# One statement for all: with one for each, the GIL would change hands at every row.
-_COUNT_REPEATS = """
-INSERT INTO repeats SELECT CAST(key AS INTEGER), value FROM json_each(?) WHERE true
-ON CONFLICT (item) DO UPDATE SET count = count + excluded.count
-"""
-_COUNT_COMMIT = """
-INSERT INTO runs VALUES (NULL, ?, ?) ON CONFLICT (name) DO UPDATE SET commits = excluded.commits
-"""
-_FORGET_OLD_STREAMS = """
-DELETE FROM streams
-WHERE id <= (SELECT id FROM streams ORDER BY id DESC LIMIT 1 OFFSET ?)
-"""
 
 
 class JournalError(StreamlearnError):
@@ -136,41 +122,28 @@ class Page(NamedTuple):
 
 
 class Journal:
-    """A connection, for one thread at a time."""
+    """A connection that reads, for one thread at a time."""
 
     format: int
 
-    def __init__(self, path: Path, *, writer: bool = False, durable: bool = True) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
         with self._explained("open"):
             # With no write-ahead log nobody has the file open, and a look need not make one.
             wal = path.with_name(path.name + "-wal")
             if not wal.exists():
                 self._open("immutable=1").close()
-            try:
-                self._db = self._open("mode=rw" if writer else "mode=ro")
-            except sqlite3.OperationalError:
-                # A reader needs a little file too, which a full or read-only disk cannot give it.
-                if writer or (wal.exists() and wal.stat().st_size):
-                    raise
-                self._db = self._open("immutable=1")
+            self._db = self._connection(wal)
             self._erased = self.erased()
-            if writer:
-                self._run, self.written = os.urandom(8).hex(), self.stamp()
-                self._db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'OFF'}")
-                # On macOS a plain fsync leaves the data in the drive's cache.
-                self._db.executescript("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")
-                self._db.execute(f"PRAGMA journal_size_limit = {1 << 23}")
 
-    @staticmethod
-    def create(path: Path, settings: Mapping[str, Any], name: str = "") -> None:
-        """Fill the empty file `path`."""
-        with closing(_connect(path, "mode=rw")) as db:
-            db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")
-            db.executescript(schema.FORMAT_1 + schema.FORMAT_2)
-            about = name or os.urandom(8).hex(), orjson.dumps(settings).decode()
-            db.execute("INSERT INTO about VALUES (?, ?)", about)
-            db.execute("PRAGMA journal_mode = WAL")
+    def _connection(self, wal: Path) -> sqlite3.Connection:
+        try:
+            return self._open("mode=ro")
+        except sqlite3.OperationalError:
+            # A reader needs a little file too, which a full or read-only disk cannot give it.
+            if wal.exists() and wal.stat().st_size:
+                raise
+            return self._open("immutable=1")
 
     def close(self) -> None:
         self._db.close()
@@ -196,18 +169,23 @@ class Journal:
             return stamp.run == self.about()[0]
         return self.format > 1 and bool(list(self._select(query, *stamp)))
 
+    def continues(self, other: "Journal") -> bool:
+        """Whether all of the other's history is in this one."""
+        if other.about()[0] != self.about()[0]:
+            return False
+        if other.format > 1:
+            return self.has(other.stamp())
+        # Format 1 names no commits. Its rows are only ever added to, and an upgrade keeps them.
+        return other.head().sentences <= self.head().sentences and all(
+            list(self._select(f"SELECT * FROM {table} WHERE rowid = ?", row[0])) == [row]
+            for table in ("items", "events", "notes")
+            for row in other._select(f"SELECT * FROM {table}")
+        )
+
     def copy_to(self, path: Path) -> None:
         """Fill the empty file `path` with the journal as it is at one moment."""
-        with self._explained("copy"), closing(_connect(path, "mode=rw")) as copy:
+        with self._explained("copy"), closing(connect(path, "mode=rw")) as copy:
             self._db.backup(copy)
-
-    def replace_with(self, other: "Journal") -> bool:
-        """In one transaction. False if a reader has kept old pages from being overwritten."""
-        with self._explained("write"):
-            other._db.backup(self._db)
-            self._erased, self.written = self.erased(), self.stamp()
-            tries = (self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)") for _ in range(3))
-            return any(not result.fetchone()[0] for result in tries)  # each waits five seconds
 
     def about(self) -> tuple[str, dict[str, Any]]:
         """The state's random name, and the settings that it remembers."""
@@ -296,60 +274,6 @@ class Journal:
                 return event
         raise StreamlearnError(f"there is no version {version}; the last is {self.head().version}")
 
-    def append(self, step: Step, head: Head, page: Page | None) -> Page | None:
-        """Make a step and the page of its events durable, or none of it. Numbers the page."""
-        with self._explained("write"), self._db as db:
-            db.execute("BEGIN IMMEDIATE")
-            if self.stamp() != self.written:  # its lock has been deleted
-                raise Displaced(f"another process has written to {self.path}")
-            page, stamp = self._write(step, head, page), self._next_stamp()
-        self.written = stamp
-        self._erased = step.entries.get((ERASED, 0), self._erased)
-        return page
-
-    def upgrade(self, step: Step, **changed: Any) -> None:
-        """Change the format and any remembered settings, and store a step, in one transaction."""
-        head, settings = step.head or self.head(), self.about()[1] | changed
-        with self._explained("upgrade"), self._db as db:
-            db.executescript("BEGIN IMMEDIATE;" + schema.FORMAT_2)
-            db.execute("UPDATE about SET settings = ?", [orjson.dumps(settings).decode()])
-            self._write(step, head, Page.of(list(step.events), head.version))
-            stamp = self._next_stamp()
-        self.format, self.written = FORMAT, stamp
-
-    def _next_stamp(self) -> Stamp:
-        stamp = Stamp(self._run, self.written.commits + 1 if self.written.run == self._run else 1)
-        self._db.execute(_COUNT_COMMIT, stamp)
-        return stamp
-
-    def _write(self, step: Step, head: Head, page: Page | None) -> Page | None:
-        db, pack = self._db, msgpack.Packer().pack
-        db.execute(
-            "UPDATE head SET version = ?, count = ?, items = ?, status = ?",
-            (head.version, head.sentences, head.items, orjson.dumps(head.status).decode()),
-        )
-        if step.items:
-            row = head.items, pack(step.arrivals), pack(step.items)
-            db.execute("INSERT INTO items VALUES (?, ?, ?)", row)
-        if step.repeats:
-            counts = orjson.dumps(step.repeats, option=orjson.OPT_NON_STR_KEYS)
-            db.execute(_COUNT_REPEATS, [counts.decode()])
-        for topic, value in step.notes:
-            db.execute("INSERT INTO notes VALUES (NULL, ?, ?)", (topic, pack(value)))
-        for key, value in step.entries.items():
-            if value is None:
-                db.execute("DELETE FROM entries WHERE topic = ? AND key = ?", key)
-            else:
-                db.execute("REPLACE INTO entries VALUES (?, ?, ?)", (*key, pack(value)))
-        if step.streams:
-            rows = [(name, one.position, pack(one.checksums)) for name, one in step.streams.items()]
-            db.executemany("REPLACE INTO streams VALUES (NULL, ?, ?, ?)", rows)
-            db.execute(_FORGET_OLD_STREAMS, [STREAMS_KEPT])
-        if page:
-            added = db.execute("INSERT INTO events VALUES (NULL, ?, ?)", (page.version, page.lines))
-            page = page._replace(id=added.lastrowid or 0)
-        return page
-
     def _runs(
         self, column: str, start: int, stop: int | None
     ) -> Iterator[tuple[int, tuple[Any, ...]]]:
@@ -373,7 +297,7 @@ class Journal:
             yield from self._db.execute(query, values)
 
     def _open(self, mode: str) -> sqlite3.Connection:
-        db = _connect(self.path, mode)
+        db = connect(self.path, mode)
         try:
             self._check_format(db)
         except BaseException:
@@ -402,6 +326,6 @@ class Journal:
             raise JournalError(f"cannot {verb} {self.path}: {cause}") from error
 
 
-def _connect(path: Path, mode: str) -> sqlite3.Connection:
+def connect(path: Path, mode: str) -> sqlite3.Connection:
     uri = f"{path.absolute().as_uri()}?{mode}"
     return sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False)

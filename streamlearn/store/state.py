@@ -13,10 +13,12 @@ from streamlearn.errors import StreamlearnError
 from streamlearn.settings import Conflict, Settings, recall
 from streamlearn.store.atomic import PARTIAL, private, replacing, sync_folder
 from streamlearn.store.journal import Displaced, Head, Journal
+from streamlearn.store.writer import JournalWriter
 from streamlearn.wording import Facts
 
 JOURNAL = "journal.sqlite"
 LOCK = "lock"
+CRASHES = "crashes"  # the folder of the queries that crashed an oracle
 
 
 class StateInUse(StreamlearnError):
@@ -34,6 +36,7 @@ class State:
         self.changes = self.path / "changes.jsonl"
         self.stamp = self.path / "stamp"
         self.places = self.path / "places"
+        self.crashes = self.path / CRASHES
         self.socket = self.path / "socket"
         self.token = self.path / "token"
         if not self.journal_path.is_file():
@@ -142,6 +145,6 @@ def make_folder(path: Path) -> None:
 def _make_journal(path: Path, settings: Settings) -> None:
     try:
         with replacing(path / JOURNAL, durable=True) as file:
-            Journal.create(Path(file.name), settings.language())
+            JournalWriter.create(Path(file.name), settings.language())
     except sqlite3.Error as error:
         raise StreamlearnError(f"cannot make a journal in {path}: {error}") from error

@@ -8,6 +8,7 @@ the notation's own framer come those of --field and --prose.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import compress
 from typing import Any, NamedTuple, Protocol
 
 from streamlearn.errors import InputError, StreamlearnError
@@ -65,6 +66,16 @@ class Parsed(NamedTuple):
     texts: list[str]
     items: list[Any]
     refusals: list[Refusal]
+
+    def without(self, numbers: Sequence[int]) -> "Parsed":
+        gone = set(numbers)
+        kept = [number not in gone for number in self.numbers]
+        return Parsed(
+            list(compress(self.numbers, kept)),
+            list(compress(self.texts, kept)),
+            list(compress(self.items, kept)),
+            self.refusals,
+        )
 
 
 class Notation(NamedTuple):

@@ -116,3 +116,37 @@ def test_a_state_of_the_first_format_keeps_its_count(state):
     shutil.copytree(Path(__file__).parent.parent / "store/fixtures/kl-1", state)
     [said] = run("forget", "--state", state, "--erase", "--json", "lamp lamp lamp").json
     assert said["sentences"] == 11 and not files_with(state, "lamp lamp")
+
+
+def test_what_crashed_an_oracle_goes_too_and_an_older_backup_is_named(state, tmp_path):
+    at, crashing = ("--state", state), "sh -c 'grep -q hunt.r2 && kill -SEGV $$; true'"
+    trees = ["[the] dog", "[[the] dog] ran", "[hunter2] slept", "[[a] cat] ran"]
+    run("learn", *at, "--trees", "--oracle-run", crashing, input=trees)
+    assert files_with(state / "crashes", "hunter2")
+    run("backup", *at, tmp_path / "copy")
+    assert files_with(tmp_path / "copy/crashes", "hunter2")
+    run("forget", *at, "--erase", trees[2])
+    assert not files_with(state, "hunter2")
+    assert "before an erasure" in run("backup", *at, tmp_path / "copy", code=2).err
+
+
+def test_a_log_goes_on_counting_after_an_erasure(state):
+    at = "--state", state
+    run("learn", *at, "--preset", "logs", input=["up", *[SECRET] * 50, "job done", "job done"])
+    run("forget", *at, "--erase", SECRET)
+    run("learn", *at, input=["job done", "job done"])
+    run("learn", *at, input=["disk failed"])
+    rows = run("templates", *at, "--json").json
+    found = {one["template"]: (one["count"], one["first_n"], one["last_n"]) for one in rows}
+    assert found == {"up": (1, 1, 1), "job done": (4, 2, 5), "disk failed": (1, 6, 6)}
+    assert [one["n"] for one in run("log", *at, "--json").json] == [1, 2, 6]
+
+
+def test_a_short_stream_neither_hides_other_input_nor_brings_a_secret_back(state):
+    with session(state) as learning:
+        learning.learn([["a"], SECRET.split()], "s")
+        learning.pipeline.erase(None, lambda: [tuple(SECRET.split())]).result()
+        for second in (SECRET.split(), ["other"]):
+            with pytest.raises(StreamlearnError, match="not taken"):
+                learning.learn([["a"], second], "s")
+    assert not files_with(state, "hunter2")

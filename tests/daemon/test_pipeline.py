@@ -2,7 +2,8 @@ import threading
 
 from streamlearn.daemon.saver import Saver
 from streamlearn.store import snapshots
-from streamlearn.store.journal import Journal, JournalError
+from streamlearn.store.journal import JournalError
+from streamlearn.store.writer import JournalWriter
 from tests.harness import until
 from tests.store.session import session
 
@@ -20,7 +21,7 @@ def test_questions_overtake_writes_while_the_journal_is_stuck(state, monkeypatch
         pipeline = run.pipeline
         run.learn("a")
         with monkeypatch.context() as patch:
-            patch.setattr(Journal, "append", full)
+            patch.setattr(JournalWriter, "append", full)
             stuck = [pipeline.learn("lane", lines(run, "b"))]
             until(lambda: pipeline.recorder.trouble)
             stuck.append(pipeline.learn("lane", lines(run, "c")))
@@ -56,8 +57,8 @@ def test_a_checkpoint_is_written_while_it_runs(state, monkeypatch):
 
 
 def test_no_snapshot_names_a_version_before_the_journal_does(state, monkeypatch):
-    disk, append = threading.Event(), Journal.append
-    monkeypatch.setattr(Journal, "append", lambda *given: disk.wait(30) and append(*given))
+    disk, append = threading.Event(), JournalWriter.append
+    monkeypatch.setattr(JournalWriter, "append", lambda *given: disk.wait(30) and append(*given))
     with session(state) as run:
         pipeline, saver = run.pipeline, run.pipeline.saver
         pipeline.learn(None, lines(run, "a"))
@@ -70,7 +71,7 @@ def test_no_snapshot_names_a_version_before_the_journal_does(state, monkeypatch)
 
 
 def test_only_the_streams_last_used_are_kept(state, monkeypatch):
-    for module in ("daemon.streams", "store.journal"):
+    for module in ("daemon.streams", "store.writer"):
         monkeypatch.setattr(f"streamlearn.{module}.STREAMS_KEPT", 3)
     with session(state) as run:
         for name in "abcad":

@@ -1,7 +1,11 @@
 import asyncio
+import json
 import socket
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import islice
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -183,3 +187,12 @@ def test_a_bare_client_on_a_unix_socket(shared):
         raw.shutdown(socket.SHUT_WR)
         [reply] = Decoder(1 << 20).feed(read_to_end(raw))
     assert reply.id == 7 and reply.result["verdicts"] == ["failed"]
+
+
+def test_hello_has_no_setting_that_the_first_release_would_refuse(serve):
+    journal = Path(__file__).parent.parent / "store/fixtures/kl-1/journal.sqlite"
+    with closing(sqlite3.connect(f"{journal.as_uri()}?immutable=1", uri=True)) as db:
+        [(known,)] = db.execute("SELECT settings FROM about")
+    with serve("--weighted").client() as client:
+        assert client.call("hello", 1)["settings"].keys() == json.loads(known).keys()
+        assert client.hello.settings["learner"] == "weighted"

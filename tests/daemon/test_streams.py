@@ -7,11 +7,12 @@ import pytest
 from streamlearn.daemon.streams import Resend, Sending
 from streamlearn.errors import InputError
 from streamlearn.store.journal import Stream
+from tests.store.session import session
 
 
 def send(streams, texts, rng, start=0):
     """Returns the positions taken, each batch's start, and how many at the end were unchecked."""
-    sending, taken, starts, error = Sending(), [], [], None
+    sending, taken, starts, error = Sending(None), [], [], None
     while start < len(texts):
         stop = min(start + rng.choice([1, 7, 60]), len(texts))
         resend = Resend(streams, "s", start, texts[start:stop], sending)
@@ -55,3 +56,23 @@ def test_a_stream_of_the_first_format_is_trusted_as_far_as_it_went_then():
     assert send(streams, texts, rng)[::2] == (list(range(30, 90)), 0)
     assert send(streams, texts, rng)[::2] == ([], 0)
     assert isinstance(send(streams, [*texts[:-1], "other"], rng)[2], InputError)
+
+
+@pytest.mark.parametrize(
+    ("settings", "texts"),
+    [
+        ({}, ["a b", "a c", "d b", "d c"]),  # the last is accepted, and is news all the same
+        ({"weighted": True}, ["a b", "a c", "d b", "d c"]),
+        ({"trees": True}, ["[a] b", "[a] c", "[d] b", "[d] c"]),
+        ({"tokens": "log", "open_classes": 3}, ["up", "job done", "no route", "disk failed"]),
+    ],
+)
+def test_with_no_checksums_only_what_the_state_has_had_is_skipped(state, settings, texts):
+    sentences = [text.split() for text in texts]
+    with session(state, **settings) as learning:
+        learning.learn(sentences[:3])
+        learning.pipeline.recorder.streams["s"] = Stream(3, ())
+        assert set(learning.learn(sentences[:3], "s").verdicts.values()) == {"resent"}
+        verdicts = learning.learn([sentences[0], sentences[3], sentences[2]], "s").verdicts
+        assert [verdicts[at] == "resent" for at in range(3)] == [True, False, True]
+        assert learning.pipeline.head.sentences == 4

@@ -242,3 +242,18 @@ def test_a_file_that_cannot_be_read_as_text_is_refused_and_its_successor_is_read
     assert follower.catch_up() == ["two"]
     [refusal] = follower.refusals
     assert "--encoding" in refusal.cause
+
+
+def test_a_log_keeps_its_place_when_its_folder_moves(tmp_path):
+    (old := tmp_path / "old").mkdir()
+    for name in ("app.log", "app.err"):
+        (old / name).write_text("started\n")
+    follower = Follower(old / "app.log")
+    assert follower.catch_up() == ["started"]
+    follower.restart()
+    followed, new = {tail.source_key(old / "app.log"): follower.entry}, tmp_path / "new"
+    old.rename(new)
+    assert tail.stored_places(str(new / "app.log"), followed) is follower.entry
+    assert tail.stored_places(str(new / "app.err"), followed) is None
+    (new / "app.log").rename(new / "app.log.1")
+    assert tail.stored_places(str(new / "app.log"), followed) is follower.entry

@@ -17,7 +17,8 @@ class Session:
     def learn(self, sentences, stream=None, start=0):
         texts = [" ".join(sentence) for sentence in sentences]
         lines = self.pipeline.notation.receive(texts, start, 1000)
-        resend = stream and Resend(self.pipeline.recorder.streams, stream, start, texts, Sending())
+        streams, sending = self.pipeline.recorder.streams, Sending(self.pipeline)
+        resend = stream and Resend(streams, stream, start, texts, sending)
         return self.pipeline.learn(None, lines, resend).result()
 
     def check(self, sentences):

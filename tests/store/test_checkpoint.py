@@ -4,13 +4,13 @@ import pytest
 from xxhash import xxh3_64
 
 from streamlearn.store import checkpoint
-from streamlearn.store.journal import Journal
+from streamlearn.store.writer import JournalWriter
 
 
 @pytest.fixture(autouse=True)
 def journal(tmp_path):
     (tmp_path / "journal.sqlite").touch()
-    Journal.create(tmp_path / "journal.sqlite", {})
+    JournalWriter.create(tmp_path / "journal.sqlite", {})
 
 
 @pytest.mark.parametrize("share", [0, 0.001, 0.5, 0.999])

@@ -1,13 +1,17 @@
 """States that are copied, restored, moved and deleted."""
 
 import shutil
+import sqlite3
 import stat
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from streamlearn.errors import StreamlearnError
 from streamlearn.learners.registry import open_hypothesis
 from streamlearn.store import snapshots
+from streamlearn.store.backup import back_up
 from streamlearn.store.events import Notice
 from streamlearn.store.journal import Step
 from streamlearn.store.state import State
@@ -74,18 +78,18 @@ def test_files_of_the_same_history_are_kept_and_catch_up_with_a_late_notice(stat
 
 
 def test_a_backup_is_a_private_whole_state_and_replaces_only_its_own_past(state, tmp_path):
-    def back_up(code=0):
+    def copied(code=0):
         return run("backup", "--state", state, "--json", copy, code=code, umask=0)
 
     copy = tmp_path / "copy"
     with session(state) as learning:
         for version, word in enumerate("ab", 1):
             learning.learn(word)
-            assert back_up().json[0]["version"] == version
+            assert copied().json[0]["version"] == version
     assert not [path for path in (copy, *copy.iterdir()) if path.stat().st_mode & 0o077]
     learn(copy, "c")
     assert_all_files_say(copy, "abc")
-    assert "not an earlier copy" in back_up(code=2).err
+    assert "not an earlier copy" in copied(code=2).err
     assert "the state itself" in run("backup", "--state", state, state, code=2).err
     assert "holds other files" in run("backup", "--state", state, tmp_path, code=2).err
 
@@ -134,3 +138,30 @@ def test_a_writer_whose_lock_was_deleted_does_not_write_over_another(state):
         learn(state, "a")
         first.learn("b")
     assert_all_files_say(state, "a")
+
+
+def test_a_restored_state_has_its_token_and_places(state, tmp_path):
+    learn(state, "ab")
+    (state / "token").write_text("known to remote clients")
+    run("log", "--state", state, "--place", "pager")
+    learn(state, "c")
+    run("backup", "--state", state, tmp_path / "copy")
+    shutil.rmtree(state)
+    run("backup", "--state", tmp_path / "copy", state, umask=0)
+    assert not [path for path in state.rglob("*") if path.stat().st_mode & 0o077]
+    assert (state / "token").read_text() == "known to remote clients"
+    changes = run("log", "--state", state, "--place", "pager", "--json").json
+    assert [one["sentence"] for one in changes] == ["c"]
+
+
+def test_a_backup_of_the_first_format_is_brought_up_to_date(state, tmp_path):
+    shutil.copytree(Path(__file__).parent / "fixtures/kl-1", state)
+    copy, other = tmp_path / "copy", tmp_path / "other"
+    for folder in (copy, copy, other):
+        head = back_up(State(state), folder)
+    with closing(sqlite3.connect(other / JOURNAL)) as db, db:
+        db.execute("INSERT INTO notes VALUES (NULL, 'its own way', x'90')")
+    learn(state, "z")
+    assert back_up(State(state), copy).sentences == head.sentences + 1
+    with pytest.raises(StreamlearnError, match="not an earlier copy"):
+        back_up(State(state), other)

@@ -7,7 +7,8 @@ was chosen from a listing of the folder counts only if a second listing agrees.
 
 import os
 import select
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from time import time
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from streamlearn.daemon.follow.rotation import UNREADABLE, Found, Listing, Mark
 from streamlearn.store.journal import FOLLOWED, Step
 from streamlearn.text.files import source_name
 from streamlearn.text.lines import Lines
-from streamlearn.text.notation import TextReader
+from streamlearn.text.notation import Parsed, TextReader
 from streamlearn.wording import Facts
 
 POLL = 0.05  # seconds
@@ -35,8 +36,8 @@ class Piece(NamedTuple):
     which: int  # of them is its file's
     before: Place  # that one, with none of it taken
 
-    def stored(self, following: int | None) -> int:
-        return 0
+    def skipped(self, parsed: Parsed, following: int | None) -> Sequence[int]:
+        return ()
 
     def advance(self, done: int, following: int | None, refused: int | None) -> Step:
         """A refused line has been reported. To come back to it would count later ones twice."""
@@ -50,6 +51,21 @@ class Piece(NamedTuple):
 def source_key(path: str) -> bytes:
     """Links are kept, as one may be what is rotated."""
     return os.fsencode(os.path.abspath(path))
+
+
+def stored_places(path: str, followed: Mapping[bytes, Facts]) -> Facts | None:
+    """The entry of a log, also if it was followed by another path, as before its folder moved."""
+    if own := followed.get(source_key(path)):
+        return own
+    with suppress(*UNREADABLE):
+        listing = Listing.of(path)
+        files = listing._replace(others=listing.rotated())
+        for entry in followed.values():
+            mark = Mark(*entry["places"][-1][0])
+            # By content alone, two logs that begin alike would be taken for one.
+            if (found := files.find(mark, whole=True)) and found.inode == mark.inode:
+                return entry
+    return None
 
 
 class Tail:

@@ -15,7 +15,7 @@ from streamlearn.learners.base import Kind, Model
 from streamlearn.learners.dependency.core import Language
 from streamlearn.learners.dependency.given import Given, revisions
 from streamlearn.settings import Settings
-from streamlearn.store.journal import Step
+from streamlearn.store.journal import Journal, Step
 from streamlearn.store.state import State
 from streamlearn.text import arcs, brackets, ldg
 from streamlearn.text.files import numbered_lines, read_texts, source_name
@@ -63,6 +63,10 @@ class TreeKind(Kind):
             stored = Given.read(journal).examples
             erased = [[one for one in stored if one[:2] == w[:2]] or [w] for w in without]
             yield from from_items(journal, example_of, list(chain(*erased)), model)
+
+    def has_had(self, journal: Journal, model: Model) -> Callable[[Any], bool]:
+        trees = {example_of(one)[:2] for _, run in journal.items() for one in run}
+        return lambda example: example[:2] in trees
 
     def queries(self) -> TreeQueries:
         return TreeQueries(self.settings)

@@ -46,15 +46,27 @@ def without(settings: Settings, state: State, records: Sequence[str]) -> Step:
         notes = [(ADVICE, (new[version], said)) for _, (version, said) in journal.notes(ADVICE)]
         for _, (version, shapes) in journal.notes(TEMPLATES):
             notes.append((TEMPLATES, (new[version], [one for one in shapes if one[0] not in gone])))
-    count = miner.count - sum(miner.templates.pop(id).count for id in gone & miner.templates.keys())
+    erased = [miner.templates.pop(id) for id in gone & miner.templates.keys()]
+    fewer, first = sum(one.count for one in erased), min((one.first_n for one in erased), default=0)
+
+    def earlier(n: int) -> int:
+        """Exact before the first erased line and after the last; between them, only in order."""
+        return max(min(n, first or 1), n - fewer)
+
+    for template in miner.templates.values():
+        template.first_n, template.last_n = earlier(template.first_n), earlier(template.last_n)
+    for event in events:
+        event["version"] = int(new[event["version"]])
+        if "n" in event:
+            event["n"] = min(earlier(event["n"]), miner.count - fewer)
     entries: dict[tuple[str, Key], object] = {(LAST_ID, ""): miner.last_id}
     entries |= {(TEMPLATES, id): template.row() for id, template in miner.templates.items()}
     entries |= {(FORGOTTEN, key): id for key, id in miner.forgotten.items() if id not in gone}
     return Step(
         notes=notes,
         entries=entries,
-        events=[_Stored(event, version=int(new[event["version"]])) for event in events],  # type: ignore[misc]
-        head=Head(int(new[-1]), count, 0, status(watch)),
+        events=list(map(_Stored, events)),  # type: ignore[arg-type]
+        head=Head(int(new[-1]), miner.count - fewer, 0, status(watch)),
     )
 
 

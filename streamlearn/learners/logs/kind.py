@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from streamlearn.learners.base import Kind, Model
 from streamlearn.learners.logs.framing import Continuations
@@ -17,7 +17,7 @@ from streamlearn.text.notation import Notation
 
 if TYPE_CHECKING:
     from streamlearn.learners.logs.hypothesis import LogHypothesis
-    from streamlearn.store.journal import Step
+    from streamlearn.store.journal import Journal, Step
     from streamlearn.store.state import State
 
 
@@ -69,6 +69,10 @@ class LogKind(Kind):
         from streamlearn.learners.logs import erasing
 
         yield erasing.without(self.own_settings, old, without)
+
+    def has_had(self, journal: Journal, model: Model) -> Callable[[Any], bool]:
+        """Lines are not stored, but one that is no news might as well have come."""
+        return lambda record: not model.hypothesis().check([record])[0].reason
 
     def upgrade(self, state: State) -> Step:
         from streamlearn.learners.logs.model import upgrade
