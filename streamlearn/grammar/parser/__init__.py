@@ -103,14 +103,12 @@ class Parser:
 
     def failure(self, source: Sequence[str]) -> Failure | None:
         """Where the input goes wrong, or None if it is accepted."""
-        return None if self._run(source) else self._failure()
+        return None if self._run(source, self._usable) else self._failure(source)
 
     def parse(self, source: Sequence[str]) -> Parse | Failure:
         accepting = self._run(source, self._usable)
         if not accepting:
-            if self._usable:
-                self._run(source)
-            return self._failure()
+            return self._failure(source)
         earley, roots = self._earley, list[Any]()
         due = [(earley.children(accepting)[0][0], roots, 0)]
         roots.append(None)
@@ -161,7 +159,9 @@ class Parser:
             raise TooAmbiguous("this input is too long for a grammar with so many ways to read it")
         return accepting
 
-    def _failure(self) -> Failure:
+    def _failure(self, source: Sequence[str]) -> Failure:
+        if self._usable:  # what could have come depends on the other rules too
+            self._run(source)
         position, tried, heads = self._earley.frontier()
         sought = set(heads)
         expected = {self._terminals[number] for number in tried}.union(
