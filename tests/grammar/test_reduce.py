@@ -66,6 +66,15 @@ def test_running_out_of_steps_costs_only_size():
     assert larger > 10
 
 
+@pytest.mark.parametrize("seed", [207, 215, 321, *range(400, 430)])
+def test_the_search_may_stop_at_any_step(seed):
+    """In the first three, a class is made prime as it stops, and gains a body afterwards."""
+    learner = learned(random_stream(seed), *WIDTHS[seed % 4])
+    table, whole = learner.graph.rules(needed_only=True), language(learner.grammar(), 6)
+    for steps in (1000 << doublings for doublings in range(6)):
+        assert language(reduced(table, learner.graph.phrases, steps), 6) == whole
+
+
 def test_the_cautious_learner_has_a_grammar():
     for seed in range(15):
         stream = random_stream(seed)

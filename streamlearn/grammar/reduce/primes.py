@@ -55,6 +55,7 @@ Class: Any = cython.struct(
     prime=cython.char,
     label=cython.char,
     changed=cython.char,
+    unheard=cython.char,  # it is prime, but some rules that use it have offered only its forms
 )
 
 
@@ -227,6 +228,7 @@ class Primes:
             child: cython.int = self.rights[rule] if side else self.lefts[rule]
             if self.is_too_large(child):
                 self.promote(child)
+                self.of(child).unheard = True  # which matters only if it gains a body
         left: cython.int = self.of(self.lefts[rule]).forms
         while left:
             right: cython.int = self.of(self.rights[rule]).forms
@@ -281,6 +283,9 @@ class Primes:
             if own.prime:
                 own.bodies = self.pool.add(symbols, self.offers.size, own.bodies)
                 self.publish(head, own.bodies)
+                if own.unheard:
+                    own.unheard = False
+                    self.note_change(head)
                 continue
             if own.mark != self.stamp:
                 own.mark = self.stamp
@@ -294,10 +299,15 @@ class Primes:
             several: cython.bint = not self.searching and self.of(head).rules > 1
             if several or self.is_too_large(head) or head == self.start:
                 self.promote(head)
-            if not self.of(head).changed:
-                self.of(head).changed = True
-                self.changed.append(head)
+            self.note_change(head)
         self.news.count = self.touched.count = 0
+
+    @cython.cfunc
+    def note_change(self, head: cython.int) -> Done:
+        """The rules that use it will make their offers again."""
+        if not self.of(head).changed:
+            self.of(head).changed = True
+            self.changed.append(head)
 
     @cython.cfunc
     def offer_again(self, head: cython.int) -> Done:
