@@ -53,6 +53,12 @@ def renewed(sentences: Sequence[Phrase], old: Classes, steady: bool) -> Classes:
     return numbered(following | found)
 
 
+def distinguishes(new: Classes, old: Classes, frequencies: Mapping[str, int]) -> bool:
+    """Whether two common words are apart in the new classes and together in the old."""
+    pairs = {(old[word], new[word]) for word, count in frequencies.items() if count > RARE_WORD}
+    return len(pairs) > len({kind for kind, _ in pairs})
+
+
 def cost_of_words(engine: Engine, shaped: Shaped) -> int:
     """That of saying which words each class has, and which stands at each place."""
     factorial = engine.log_factorial

@@ -28,13 +28,17 @@ from streamlearn.learners.weighted.slips import (
 )
 
 FIRST_STAGE, GROWTH = 50, 3  # lines
-BUDGET, LIGHT_BUDGET = 3_000_000, 300_000  # steps of improving in one stage
+# Steps of improving in one stage: of a fresh search, of a deep review, and of a light one.
+BUDGET, QUICK_BUDGET, LIGHT_BUDGET = 4_000_000, 1_500_000, 300_000
+QUICK_LINES = 500  # the largest stage that a deep review's fresh start spends much on
 LAST_STAGES = 6  # at most, on the whole sample
 # Steps of settling once. Only text with no small grammar needs them all, and its reviews get fewer.
 LIMIT, LOW_LIMIT = 25_000_000, 4_000_000
 MOST_HEARINGS = 6  # searches for slips in one stage
 FLAT = 400  # the most shapes for which a start from flat rules is worth a try
 SUSPECT = 20  # a word is, if one of this many of its uses is in a slip
+MARGIN, STEADY = 10, 1000  # nats for each rare word, from so many lines on
+NAT = 1 << 16  # as a cost
 SEED = 1
 
 
@@ -55,9 +59,11 @@ class Fitter:
             return self._estimate(self._grow(classes.apart(self.sample.frequencies)))
         first = fit = self._grow(classes.by_neighbours(self.sample.sentences))
         if fit.rules.size <= MANY_RULES:
-            fit = self._split(self._recluster(fit, steady=False) if fit.aside else fit)
+            if fit.aside:
+                fit = _cheaper(fit, self._relabel(fit, self._renewed(fit, steady=False)))
+            fit = self._unpair(self._split(fit), BUDGET)
             if fit is not first or fit.aside or self._lone(fit):
-                fit = self._polish(fit, LAST_STAGES)
+                fit = self._polish(fit, LAST_STAGES, BUDGET)
         return self._estimate(fit)
 
     def review(self, last: Estimate, deep: bool) -> Estimate:
@@ -67,33 +73,62 @@ class Fitter:
         if not known.keys() >= self.sample.frequencies.keys():
             known = classes.extended(self.sample.sentences, known)
         fit = self._fit(Shaped(self.sample, known), Rules(last.rules), LIGHT_BUDGET)
-        fit = self._recluster(fit, steady=True) if deep else self._move_suspects(fit)
-        if deep and fit.rules.size <= MANY_RULES:
-            fit = self._polish(self._split(fit), 1)
-        return self._estimate(fit)
+        return self._estimate(self._deepen(fit) if deep else self._move_suspects(fit))
 
-    def _grow(self, partition: Classes) -> Fit:
+    def _deepen(self, fit: Fit) -> Fit:
+        small = fit.rules.size <= MANY_RULES
+        best = self._split(fit) if small else fit
+        # New classes misplace some rare words, and so refuse good sentences. They must be worth it.
+        rare = sum(count <= classes.RARE_WORD for count in self.sample.frequencies.values())
+        margin = MARGIN * rare if self.sample.total >= STEADY else 0
+        if margin < self.sample.total:
+            rival = self._rival(fit, best.cost - margin * NAT)
+            rival = self._unpair(_cheaper(best, rival), QUICK_BUDGET) if small else rival
+            best = rival if rival.cost + margin * NAT < best.cost else best
+        return self._polish(best, 1, QUICK_BUDGET) if best.rules.size <= MANY_RULES else best
+
+    def _rival(self, fit: Fit, mark: int) -> Fit:
+        """A fit under classes found afresh, which is to cost less than `mark`."""
+        partition = self._renewed(fit, steady=True)
+        rival = self._relabel(fit, partition)
+        if rival is fit or rival.rules.size > MANY_RULES:
+            return rival
+        rival = self._split(rival)
+        # The old parses may have cut apart the very words that the new classes show to agree.
+        frequencies = self.sample.frequencies
+        if rival.cost >= mark and classes.distinguishes(partition, fit.shaped.classes, frequencies):
+            return self._split(self._grow(partition, QUICK_BUDGET))
+        return rival
+
+    def _grow(self, partition: Classes, budget: int = BUDGET) -> Fit:
+        """With less than the full budget, only the small stages search at length."""
         shaped, rules, divisor = Shaped(self.sample, partition), Rules(), 1
+
+        def allowance() -> int:
+            large = self.sample.total > QUICK_LINES * divisor
+            return LIGHT_BUDGET if budget < BUDGET and large else budget
+
         while self.sample.total >= FIRST_STAGE * divisor * GROWTH:
             divisor *= GROWTH
-        while divisor > 1 and rules.size <= MANY_RULES:
-            rules, _ = self._stage(_thinned(shaped.shapes, divisor), rules, BUDGET)
+        while divisor > 1:
+            if rules.size <= MANY_RULES:
+                rules, _ = self._stage(_thinned(shaped.shapes, divisor), rules, allowance())
             divisor //= GROWTH
-        return self._fit(shaped, rules, BUDGET)
+        return self._fit(shaped, rules, allowance())
 
-    def _polish(self, fit: Fit, stages: int) -> Fit:
+    def _polish(self, fit: Fit, stages: int, budget: int) -> Fit:
         """More stages while they gain. Each gives the lines that were set aside another hearing."""
         for _ in range(stages):
-            last, fit = fit, _cheaper(fit, self._fit(fit.shaped, fit.rules, BUDGET))
+            last, fit = fit, _cheaper(fit, self._fit(fit.shaped, fit.rules, budget))
             if fit is last or not (fit.aside or self._lone(fit)):
                 break
         return fit
 
-    def _recluster(self, fit: Fit, steady: bool) -> Fit:
-        """Try classes found afresh, in which the slips have no say."""
+    def _renewed(self, fit: Fit, steady: bool) -> Classes:
+        """Classes found afresh, in which the slips have no say."""
         lines = zip(self.sample.sentences, fit.shaped.each, strict=True)
         kept = [sentence for sentence, shape in lines if shape not in fit.aside]
-        return self._relabel(fit, classes.renewed(kept, fit.shaped.classes, steady))
+        return classes.renewed(kept, fit.shaped.classes, steady)
 
     def _move_suspects(self, fit: Fit) -> Fit:
         """A word that is often in slips may only be in the wrong class."""
@@ -110,14 +145,17 @@ class Fitter:
         while fit is not last:
             search = self._search(fit.shaped.shapes, fit.aside)
             finer = splitting.by_rules(fit.shaped, search.parses(fit.rules), search.lines)
-            last, fit = fit, self._relabel(fit, finer)
+            last, fit = fit, _cheaper(fit, self._relabel(fit, finer))
+        return fit
+
+    def _unpair(self, fit: Fit, budget: int) -> Fit:
         finer = splitting.by_pairs(fit.shaped)
         # The parses so far were made without regard to pairs, and are no place to start.
         same = finer == classes.numbered(fit.shaped.classes)
-        return fit if same else _cheaper(fit, self._grow(finer))
+        return fit if same else _cheaper(fit, self._grow(finer, budget))
 
     def _relabel(self, fit: Fit, partition: Classes) -> Fit:
-        """The cheaper of a fit and of what its parses become under other classes."""
+        """What the parses of a fit become under other classes."""
         if partition == classes.numbered(fit.shaped.classes):
             return fit
         shaped = Shaped(self.sample, partition)
@@ -128,7 +166,7 @@ class Fitter:
         lines = sorted(both.items())
         parses = self.engine.parse(fit.rules, Corpus((old, weight) for (old, _), weight in lines))
         rules = self.engine.rebuild(parses, (), Corpus((new, 0) for (_, new), _ in lines))
-        return _cheaper(fit, self._fit(shaped, rules, LIGHT_BUDGET))
+        return self._fit(shaped, rules, LIGHT_BUDGET)
 
     def _fit(self, shaped: Shaped, rules: Rules, budget: int) -> Fit:
         shapes = shaped.shapes

@@ -15,7 +15,9 @@ from streamlearn.learners.weighted.engine.native import Corpus, Engine, Parses, 
 from streamlearn.learners.weighted.estimate import START
 
 BREADTH = 120  # how many pairs of phrases, and how many chunks, a round tries
-PATIENCE = 6  # trials in a row without a gain, for each nonterminal, before improving stops
+# Trials in a row without a gain, for each nonterminal, before improving stops: so many, and one
+# more for so many steps of its budget.
+PATIENCE, PATIENCE_STEPS = 2, 500_000
 MOST_RUIN = 150  # rules that a ruin may add. Larger ones are for the early, small stages.
 
 Shapes = Mapping[bytes, int]  # each with its weight
@@ -93,8 +95,8 @@ class Search:
     def improve(self, rules: Rules, budget: int) -> Rules:
         """Ruin and recreate, for about `budget` steps or until that has long been in vain."""
         engine, end = self._engine, self._engine.work + budget
-        parses, vain = None, 0
-        while engine.work < end and vain < PATIENCE * (2 + len(rules.nonterminals())):
+        parses, vain, patience = None, 0, PATIENCE + budget // PATIENCE_STEPS
+        while engine.work < end and vain < patience * (2 + len(rules.nonterminals())):
             parses = parses or engine.parse(rules, self._corpus)
             heads = parses.rules.nonterminals()
             ruin = 1 + self._below(3) if self._below(12) else len(heads)

@@ -117,7 +117,7 @@ def by_pairs(shaped: Shaped) -> Classes:
 
 
 def _foretells(table: Sequence[tuple[str, str, int]]) -> bool:
-    """Whether knowing the first word saves a third of the wrong guesses at the last."""
+    """Whether knowing the first word saves half of the wrong guesses at the last."""
     best: dict[str, int] = {}
     lasts: Counter[str] = Counter()
     for first, last, count in table:
@@ -125,4 +125,4 @@ def _foretells(table: Sequence[tuple[str, str, int]]) -> bool:
         lasts[last] += count
     # Each first word is right once for nothing.
     saved = sum(best.values()) - len(best) - max(lasts.values())
-    return lasts.total() >= PAIRS and 3 * saved >= max(PAIRS, lasts.total() - max(lasts.values()))
+    return lasts.total() >= PAIRS and 2 * saved >= max(PAIRS, lasts.total() - max(lasts.values()))
