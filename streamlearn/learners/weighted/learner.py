@@ -21,16 +21,17 @@ from streamlearn.learners.weighted.language import Language, Reason
 from streamlearn.learners.weighted.sample import LONGEST, TINY, Sample, foreign
 
 FEWEST_REPEATS = 32  # that bring on a review with no new sentence
-DEEP = 240  # percent of its size at the last deep review that the sample has at the next
+# The first review at or past each of these sizes is deep. One comes just before the sample has
+# 1,000 lines, as from there on versions are to be steady.
+DEEP_AT = [20, 50, 128, 320, *(800 * 5**step // 2**step for step in range(20))]
 
 
 class Marks(NamedTuple):
-    """How large the sample was at the last review, and at the last deep one."""
+    """How large the sample was at the last review."""
 
     sentences: int = 0
     distinct: int = 0
-    deep_weight: int = 0
-    deep_distinct: int = 0
+    weight: int = 0
 
 
 class Change(NamedTuple):
@@ -121,15 +122,15 @@ class WeightedCore:
             del evidence[sentence]
         marks, last, sample = self.marks, self.language.estimate, Sample(evidence)
         distinct = len(self.counts)
-        deep = afresh or 100 * distinct >= DEEP * marks.deep_distinct
-        deep |= 100 * sample.total >= DEEP * marks.deep_weight
+        sizes = (marks.distinct, distinct), (marks.weight, sample.total)
+        deep = any(old < size <= new for size in DEEP_AT for old, new in sizes)
         if not sample.sentences:
             estimate = Estimate()
         elif afresh or last.lines < TINY:
             estimate = Fitter(sample).afresh()
         else:
             estimate = Fitter(sample).review(last, deep)
-        marks = Marks(self.count, distinct, *((sample.total, distinct) if deep else marks[2:]))
+        marks = Marks(self.count, distinct, sample.total)
         self.resume(estimate, (), marks)
         if refused := [one for one in left_out if isinstance(self.language.check(one), Reason)]:
             slips = [(one, self.counts[one]) for one in refused if len(one) <= LONGEST]

@@ -72,8 +72,8 @@ class Slips:
 
 
 def rarity(slips: int, total: int) -> int:
-    """One line in how many is a slip. They count twice, as some will have passed for sentences."""
-    return max(ONE_IN_IF_LOOSE, total // (2 * slips))
+    """One line in how many is a slip. A third of them will have passed for sentences."""
+    return max(ONE_IN_IF_LOOSE, 2 * total // (3 * slips))
 
 
 def lone_lines(parses: Parses) -> int:

@@ -215,7 +215,7 @@ def _rotate(line, rng, words, others):
 
 SLIPS = (_swap, _insert, _delete, _replace)  # what the learner knows as slips
 BREAKS = (_cut, _join, _shuffle, _move, _stutter, _foreign)  # it has no model of these
-# Nor of these, and they have had no part in its development.
+# Nor of these, which came after its search for slips was finished.
 UNFORESEEN = (_reverse, _gap, _twice, _prompt, _interleave, _misspell, _exchange, _rotate)
 
 

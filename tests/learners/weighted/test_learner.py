@@ -15,6 +15,7 @@ from tests.learners.weighted.targets import (
     BREAKS,
     CLASSICS,
     SLIPS,
+    Target,
     corrupted,
     random_target,
     written,
@@ -162,3 +163,17 @@ def test_forgetting_everything_gives_the_empty_language():
     learner.forget("a b")
     assert not learner.accepts("a b") and not learner.grammar().nonterminals
     assert learner.learn("a c") and learner.accepts("a c")
+
+
+def test_a_stream_outgrows_the_word_classes_of_its_first_lines():
+    """Number is at first too weak to see, and the marks are told apart only by a split."""
+    subjects = {"the One P does Verb .": 1, "the Many P do Verb .": 1}
+    questions = {"does the One P Verb ?": 1, "do the Many P Verb ?": 1}
+    words = {name: AGREEMENT.rules[name] for name in ("P", "N", "Near", "One", "Many")}
+    verbs = {"Verb": {("sleep",): 1, ("wait",): 1, ("swim",): 1}}
+    target = Target(written(S=subjects | questions).rules | words | verbs)
+    learner = WeightedLearner()
+    learner.learn_many(corrupted(target.sample(1200, Random(0)), SLIPS, 0))
+    assert learner.accepts("do the cats near the dog wait ?")
+    assert not learner.accepts("does the cats near the dog wait ?")
+    assert not learner.accepts("do the cats near the dog wait .")
