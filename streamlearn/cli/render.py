@@ -85,10 +85,10 @@ def _hypothesis(event: Facts) -> list[str]:
         why += "; merged " + ", ".join([f'"{one["left"]}" ~ "{one["right"]}"' for one in merges])
         if event["merged"] > len(merges):
             why += f" and {event['merged'] - len(merges)} more"
-    if "set_aside" in event:
+    if "slips" in event:
         why += (
             "; reviewed" * (why not in ("review", "batch")) + f": {counted(event['rules'], 'rule')}"
         )
-        why += f", {event['set_aside']:,} set aside" * bool(event["set_aside"])
+        why += f", {event['slips']:,} set aside" * bool(event["slips"])
     line = f"v{event['version']}  #{event['n']}  {event.get('tree') or event['sentence']}"
     return [f"{line}  [{why}]" if why else line]

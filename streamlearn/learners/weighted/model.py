@@ -35,7 +35,7 @@ class Failed(NewVersion):
 @dataclass(kw_only=True)
 class Reviewed(Failed):
     rules: int  # without those for words
-    set_aside: int
+    slips: int
 
 
 @dataclass
@@ -124,7 +124,7 @@ class WeightedModel(Model):
         if change.reviewed:
             language = self.core.language
             rules, aside = language.phrase_rules, len(language.estimate.slips)
-            draft.events.append(Reviewed(**vars(event), rules=rules, set_aside=aside))
+            draft.events.append(Reviewed(**vars(event), rules=rules, slips=aside))
             self._record_review(draft)
             return
         draft.events.append(event)
@@ -181,7 +181,7 @@ class WeightedModel(Model):
             "pending": distinct - self.core.marks.distinct,
             "withdrawn": self._stored - distinct,
             "rules": language.phrase_rules,
-            "set_aside": len(language.estimate.slips),
+            "slips": len(language.estimate.slips),
             "learner_bytes": self._bytes,
             "room_bytes": self._room,
         }

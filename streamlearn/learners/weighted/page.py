@@ -62,7 +62,7 @@ def summary(explainer: Explainer) -> Facts:
     ]
     return {
         "phrase_rules": language.phrase_rules,
-        "set_aside": slips,
+        "slips": slips,
         "awaiting_review": list(map(join, language.pending)),
         "warning": "\n".join(advice.warning(language.estimate)) or None,
     }

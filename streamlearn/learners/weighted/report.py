@@ -16,7 +16,7 @@ def sections(hypothesis: WeightedHypothesis, past: History) -> Facts:
     language = hypothesis.language
     longest = max(LONGEST, language.rules.lengths().get(0, 0))
     drawn = islice(at_random(language.rules, Random(0), longest), DRAWN)
-    reviews = [event for event in past.changes if "set_aside" in event]
+    reviews = [event for event in past.changes if "slips" in event]
 
     def chart(title: str, note: str, field: str, unit: str) -> Facts:
         points = [(0, 0), *((event["n"], event[field]) for event in reviews)]
@@ -26,13 +26,13 @@ def sections(hypothesis: WeightedHypothesis, past: History) -> Facts:
         "tiles": tiles(
             **past.counts("sentences"),
             rules=language.phrase_rules,
-            set_aside=len(language.estimate.slips),
+            slips=len(language.estimate.slips),
         ),
         "charts": [
             past.versions(),
             past.accepted(),
             chart("Size", "Rules at each review, without those for words.", "rules", "rules"),
-            chart("Set aside", "Lines that each review took for slips.", "set_aside", "lines"),
+            chart("Set aside", "Lines that each review took for slips.", "slips", "lines"),
         ],
         "drawings": list(map(hypothesis.why, drawn)),
         "grammar": hypothesis.show()[1:],

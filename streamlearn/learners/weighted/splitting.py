@@ -19,7 +19,8 @@ EXPECTED, SHORTFALL = 5, 20
 MISSED = 20  # how often the missing words of a class must have been expected, together
 FEW_WORDS = 8  # so few in all that they are tried without classes
 SMALL_CLASS = 24  # words. Only so small a class may be taken apart.
-PAIRS = 30  # sentences that must have two classes, to show that their words go in pairs
+# To show that the words of two classes go in pairs takes so many sentences, and wrong guesses.
+PAIRS, SAVED = 30, 20
 
 Slot = tuple[int, int]  # a rule, and a place in its body
 
@@ -125,4 +126,4 @@ def _foretells(table: Sequence[tuple[str, str, int]]) -> bool:
         lasts[last] += count
     # Each first word is right once for nothing.
     saved = sum(best.values()) - len(best) - max(lasts.values())
-    return lasts.total() >= PAIRS and 2 * saved >= max(PAIRS, lasts.total() - max(lasts.values()))
+    return lasts.total() >= PAIRS and 2 * saved >= max(SAVED, lasts.total() - max(lasts.values()))

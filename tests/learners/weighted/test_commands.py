@@ -65,7 +65,7 @@ def test_trimming_keeps_each_count_with_its_rule():
 
 def test_show_and_why_tell_of_a_slip(learned):
     [shown] = run("show", "--json", "--state", learned).json
-    assert shown["set_aside"] == [{"sentence": SLIP, "count": 1, "perhaps": "x + y"}]
+    assert shown["slips"] == [{"sentence": SLIP, "count": 1, "perhaps": "x + y"}]
     assert run("show", "--state", learned).out.endswith(f'1  {SLIP}    # perhaps "x + y"\n')
     slip, good, bad = run("why", "--json", "--state", learned, input=[SLIP, "x + y", "x y"]).json
     assert slip["only_as_itself"] == "set aside"
