@@ -3,11 +3,14 @@
 import json
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from functools import cache
 
 import lark
+import msgpack
 import pytest
 
 from streamlearn.learners.registry import LEARNERS
@@ -172,3 +175,15 @@ def test_why_and_the_report_agree_with_check(learned):
     assert [word == "accepted" for word in headings] == learned.verdicts
     facts = json.loads(re.search(r'type="application/json"[^>]*>(.*?)</', state("report").out)[1])
     assert facts["version"] == len(facts["timeline"]["rows"]) == learned.version
+
+
+def test_the_manual_names_all_that_it_stores(learned):
+    if learned.state.case.learner == "toy":
+        return
+    path = learned.state.path
+    with closing(sqlite3.connect(path / "journal.sqlite")) as db:
+        tables = "SELECT name FROM sqlite_master WHERE type = 'table'"
+        rows = db.execute(f"{tables} UNION SELECT topic FROM notes UNION SELECT topic FROM entries")
+        names = {name for (name,) in rows}
+    names |= msgpack.unpackb(max(path.glob("snapshots/*")).read_bytes()).keys()
+    assert names <= set(re.findall("`([^`\n]+)`", (HERE.parents[1] / "docs/state.md").read_text()))
