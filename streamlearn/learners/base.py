@@ -114,8 +114,9 @@ class Kind(ABC):
 
     def has_had(self, journal: Journal, model: Model) -> Callable[[Any], bool]:
         """A test of whether an item was ever fed, even if it has been withdrawn."""
-        hashes = {hash(self.item(one)) for _, run in journal.items() for one in run}
-        return lambda item: hash(item) in hashes
+        from streamlearn.store.hashes import Hashes
+
+        return Hashes(self.item(one) for _, run in journal.items() for one in run).has
 
     def upgrade(self, state: State) -> Step:
         """What to store as a state of an older format is changed to the present one."""

@@ -8,6 +8,7 @@ import pytest
 
 from streamlearn.client.common import Disconnected
 from streamlearn.errors import StreamlearnError
+from streamlearn.learners.base import amend
 from streamlearn.learners.sentences.versions import WITHDRAWN
 from streamlearn.protocol import ProtocolError
 from streamlearn.store.journal import JournalError
@@ -150,3 +151,15 @@ def test_a_short_stream_neither_hides_other_input_nor_brings_a_secret_back(state
             with pytest.raises(StreamlearnError, match="not taken"):
                 learning.learn([["a"], second], "s")
     assert not files_with(state, "hunter2")
+
+
+@pytest.mark.parametrize("mask", ["hunt", ".*ter", r"code \w"])
+def test_a_log_line_is_erased_though_a_later_mask_has_changed_its_look(state, mask):
+    line = "10:00:01 INFO door 7 has the code hunter today"
+    with session(state, tokens="log", open_classes=3) as learning:
+        learning.learn([[line]])
+        learning.pipeline.apply(None, lambda model: amend(model, (), (), [mask])).result()
+        learning.learn([[line]])
+        assert files_with(state, "hunter")
+        learning.pipeline.erase(None, lambda: [line]).result()
+    assert not files_with(state, "hunter")

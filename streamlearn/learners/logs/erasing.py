@@ -73,12 +73,14 @@ def without(settings: Settings, state: State, records: Sequence[str]) -> Step:
 def _takers(watch: Watch, journal: Journal, records: Sequence[str]) -> Iterator[int]:
     shapes = (one for _, (_, changed) in journal.notes(TEMPLATES) for one in changed)
     templates = [Template(id, (*shape, *UNSEEN)) for id, shape in shapes if shape]
-    takes = watch.learner.matcher.takes
+    # A mask or advice that was added since may make the line look like another.
+    said = [None, *(advice for _, (_, advice) in journal.notes(ADVICE))]
+    readers = [Watch(watch.settings, (), advice) for advice in said]
     for number, record in enumerate(records, 1):
-        text, stand_in = hide_secrets(watch.messages.judged(record)), watch.read(record).stand_in
-        ids = [one.id for one in templates if takes(one, text)] + (
-            [stand_in.id] if stand_in else []
-        )
+        ids = [stand_in.id] if (stand_in := watch.read(record).stand_in) else []
+        for reader in readers:
+            text, takes = hide_secrets(reader.messages.judged(record)), reader.learner.matcher.takes
+            ids += [one.id for one in templates if takes(one, text)]
         if not ids:
             raise InputError(f"no template has ever taken input {number}, so nothing was erased")
         yield from ids
