@@ -18,8 +18,9 @@ from streamlearn.cli.process import prepare_to_read
 from streamlearn.cli.progress import Progress
 from streamlearn.cli.render import write_log
 from streamlearn.cli.show import print_hypothesis, tell_of_pending
+from streamlearn.daemon.batches import Outcome
 from streamlearn.daemon.output import PATIENCE, WriterThread
-from streamlearn.daemon.pipeline import Outcome, Pipeline
+from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.running import Opened, opened, run
 from streamlearn.daemon.sources import Batch, Stop, feed, file_batches, followed_batches

@@ -10,8 +10,9 @@ from typing import Any, BinaryIO, TypeVar
 from weakref import WeakKeyDictionary
 
 from streamlearn import __version__, protocol
+from streamlearn.daemon.batches import Outcome
 from streamlearn.daemon.connection import Connection, Handler, Service, whole_number
-from streamlearn.daemon.pipeline import Outcome, Pipeline
+from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.streams import Resend, Sending
 from streamlearn.daemon.subscribers import Changes, taken
 from streamlearn.diagnostics import Refusals

@@ -11,66 +11,27 @@ Every method returns a future at once, and a source bounds its own lane by waiti
 
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass, field
 from math import inf
 from time import thread_time
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
+from streamlearn.daemon.batches import Bookmark, Outcome, Slicer
 from streamlearn.daemon.recorder import Observer, Recorder, Work
 from streamlearn.daemon.saver import Saver
 from streamlearn.daemon.schedule import Chore, Due, Job, Need, Run, next_turn
 from streamlearn.errors import StreamlearnError
-from streamlearn.learners.base import ACCEPTED, NOWHERE, Kind, Model, NotTaken, Origin, Verdict
+from streamlearn.learners.base import ACCEPTED, NOWHERE, Kind, Model, Origin
 from streamlearn.store.journal import Head, JournalError, Step
 from streamlearn.store.state import State
-from streamlearn.text.lines import Lines, Refusal
-from streamlearn.text.notation import Parsed
+from streamlearn.text.lines import Lines
 from streamlearn.wording import Facts
 
 T = TypeVar("T")
 
-ROUND = 0.04  # seconds for one slice from every lane
-SHORTEST_SLICE = 0.002
-FIRST_SLICE, CARRIED_SLICE, LARGEST_SLICE = 32, 4096, 16_384  # texts
 LOAD = 256  # texts in one batch, from which on not every version gets a snapshot
-
-
-class Bookmark(Protocol):
-    """Keeps a source's place, in the same commit as its texts. It is asked around each slice.
-
-    `following` is the number of the next slice's first text, or None at the end of the batch.
-    """
-
-    def skipped(self, parsed: Parsed, following: int | None) -> Sequence[int]:
-        """The numbers of the texts that are stored already."""
-
-    def advance(self, done: int, following: int | None, refused: int | None) -> Step:
-        """`done` counts the batch's texts so far. The model did not take the one at `refused`."""
-
-
-@dataclass
-class Outcome:
-    """What became of a batch, by the numbers of its texts. One with no item is nowhere."""
-
-    refusals: list[Refusal]
-    verdicts: dict[int, str] = field(default_factory=dict)
-    reasons: dict[int, str] = field(default_factory=dict)  # why the hypothesis did not accept it
-    details: dict[int, Facts] = field(default_factory=dict)  # what else a check says of it
-    version: int = 0  # that checked the last of them
-
-    def note(self, numbers: Sequence[int], verdicts: Sequence[Verdict], otherwise: str) -> None:
-        """`otherwise` is the word for an item that was taken and not accepted."""
-        self.verdicts.update(dict.fromkeys(numbers, "accepted"))
-        if verdicts.count(ACCEPTED) == len(numbers):
-            return
-        for number, verdict in zip(numbers, verdicts, strict=True):
-            if isinstance(verdict, NotTaken):
-                self.refusals.append(Refusal(number, verdict.reason or ""))
-            elif verdict.reason:
-                self.verdicts[number], self.reasons[number] = otherwise, verdict.reason
 
 
 class Pipeline:
@@ -82,10 +43,7 @@ class Pipeline:
         self._unanswered: set[Future[Any]] = set()
         self._closing = False
         self._error: BaseException | None = None
-        self.abandoned = False
-        self._spent = 0.0  # by the job in hand, on its last turn
-        self._mid_turn = False  # whether its slice has been cut short
-        self._pace = FIRST_SLICE
+        self._slicer = Slicer(lambda: len(self._lanes))
         self._quiet = 0  # items since the last version
         self._work: list[Work] = []  # for the recorder, from the slice in hand
         self.recorder = Recorder(state, observer, self._changed, self._fail)
@@ -102,6 +60,10 @@ class Pipeline:
     @property
     def broken(self) -> bool:
         return self._error is not None
+
+    @property
+    def abandoned(self) -> bool:
+        return self._slicer.abandoned
 
     def depths(self) -> dict[str, int]:
         with self._changed:
@@ -122,7 +84,7 @@ class Pipeline:
 
     def abandon(self) -> None:
         """Let each batch end where it is. Its outcome has no verdict for the rest."""
-        self.abandoned = True
+        self._slicer.abandoned = True
 
     def apply(
         self, lane: Hashable, action: Callable[[Any], Step], *, settled: bool = False
@@ -196,11 +158,12 @@ class Pipeline:
 
     def _take_turn(self, lane: Hashable, place: int) -> None:
         job, done = self._lanes[lane][place], True
-        self._spent, started = job.spent, thread_time()  # not the clock: a busy machine is no cost
+        self._slicer.spent = job.spent
+        started = thread_time()  # not the clock: a busy machine is no cost
         try:
             next(job.slices)
             job.spent = job.spent * job.mid_turn + thread_time() - started
-            job.mid_turn, done = self._mid_turn, False
+            job.mid_turn, done = self._slicer.mid_turn, False
         except StopIteration as end:
             result = end.value
             if job.need is not Need.NOTHING:
@@ -247,34 +210,14 @@ class Pipeline:
         self._observer.rewritten()
         return facts
 
-    def _slices(self, lines: Lines, learning: bool) -> Iterator[tuple[Parsed, int, int | None]]:
-        """A batch in slices, each with the index and the number of the next one's first text.
-
-        Texts are parsed only here, as their items take many times the memory. The caller handles
-        one slice at a time, and the length of a turn sets the size of the next. While each version
-        is to get a snapshot, a turn is cut into slices that make about one each.
-        """
-        # A source that has the learner to itself goes on at the pace of its last batch.
-        size = self._pace if learning and len(self._lanes) == 1 else FIRST_SLICE
-        start, end, more = 0, size, True
-        while more and not self.abandoned:
-            stop = min(end, len(lines.texts))
-            if learning and self.saver and self.saver.wants_every_version:
-                stop = min(stop, start + self._quiet + 1)
-            more, self._mid_turn = stop < len(lines.texts), stop < end
-            piece = Lines(lines.numbers[start:stop], lines.texts[start:stop], [])
-            written = self.notation if learning else self._check_notation
-            yield written.parse(piece), stop, lines.numbers[stop] if more else None
-            if (start := stop) == end:
-                allowed = max(SHORTEST_SLICE, ROUND / max(1, len(self._lanes)))
-                fits = int(size * allowed / max(self._spent, 1e-6))
-                size = max(1, min(fits, 2 * size, LARGEST_SLICE))
-                end += size
-                self._pace = min(size, CARRIED_SLICE) if learning else FIRST_SLICE
+    def _longest_slice(self) -> float:
+        """While each version is to get a snapshot, a slice should make about one."""
+        return self._quiet + 1 if self.saver and self.saver.wants_every_version else inf
 
     def _checking(self, lines: Lines) -> Generator[None, None, Outcome]:
         outcome = Outcome(list(lines.refusals))
-        for parsed, _, following in self._slices(lines, learning=False):
+        for piece, _, following in self._slicer.cut(lines):
+            parsed = self._check_notation.parse(piece)
             verdicts = self.model.hypothesis().check(parsed.items)
             outcome.note(parsed.numbers, verdicts, "rejected")
             for number, verdict in zip(parsed.numbers, verdicts, strict=True):
@@ -292,7 +235,8 @@ class Pipeline:
         outcome = Outcome(list(lines.refusals))
         if self.saver and len(lines.texts) >= LOAD:
             self.saver.under_load()
-        for parsed, done, following in self._slices(lines, learning=True):
+        for piece, done, following in self._slicer.cut(lines, self._longest_slice):
+            parsed = self.notation.parse(piece)  # only now, as items take far more memory
             if bookmark and (skipped := bookmark.skipped(parsed, following)):
                 outcome.verdicts.update(dict.fromkeys(skipped, "resent"))
                 parsed = parsed.without(skipped)

@@ -17,6 +17,7 @@ from time import monotonic
 from typing import Any
 
 from streamlearn import diagnostics
+from streamlearn.daemon.batches import Outcome
 from streamlearn.daemon.clients import Clients
 from streamlearn.daemon.connection import Service
 from streamlearn.daemon.listeners import BACKLOG, Listener, daemon_token
@@ -24,7 +25,7 @@ from streamlearn.daemon.methods import CommonMethods
 from streamlearn.daemon.oracle_methods import OracleMethods
 from streamlearn.daemon.output import PATIENCE, WriterThread
 from streamlearn.daemon.peer import Peer
-from streamlearn.daemon.pipeline import Outcome, Pipeline
+from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.sources import (
     Batch,

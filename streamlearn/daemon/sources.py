@@ -14,8 +14,9 @@ from typing import NamedTuple
 
 from aiostream import stream
 
+from streamlearn.daemon.batches import Bookmark, Outcome
 from streamlearn.daemon.peer import Peer
-from streamlearn.daemon.pipeline import Bookmark, Outcome, Pipeline
+from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.errors import InputError
 from streamlearn.learners.base import Origin
 from streamlearn.protocol import Code, ProtocolError

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from streamlearn.daemon.pipeline import FIRST_SLICE
+from streamlearn.daemon.batches import FIRST_SLICE
 from streamlearn.store import snapshots
 from streamlearn.store.snapshots import SnapshotError
 from tests.harness import until
