@@ -155,7 +155,7 @@ def test_a_short_stream_neither_hides_other_input_nor_brings_a_secret_back(state
 
 @pytest.mark.parametrize("mask", ["hunt", ".*ter"])
 def test_a_log_line_is_erased_though_a_later_mask_has_changed_its_look(state, mask):
-    line = "2015-10-18 18:06:21,045 WARN zqhunter.x [Renewer:ann@host-41:9000] Address changed"
+    line = "zqhunter.x 10:00:01 WARN door opened"
     with session(state, tokens="log", open_classes=3) as learning:
         learning.learn([[line]])
         learning.pipeline.apply(None, lambda model: amend(model, (), (), [mask])).result()
