@@ -5,7 +5,6 @@ fill the gaps between first arrivals, the oldest item first. Items that were wit
 too. An oracle's stored answers stand in for the oracle.
 """
 
-import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, groupby, islice, pairwise
@@ -154,8 +153,8 @@ def _answer(
 
 
 def _words(value: Any) -> list[str]:
-    """Of all the text in a value that msgpack can hold."""
+    """Of all the text in a value that msgpack can hold. Only white space ends a word."""
     if isinstance(value, str):
-        return re.findall(r"\w+", value)
+        return value.split()
     nested = isinstance(value, list | tuple)
     return [word for part in value for word in _words(part)] if nested else []

@@ -163,3 +163,12 @@ def test_a_log_line_is_erased_though_a_later_mask_has_changed_its_look(state, ma
         assert files_with(state, "hunter")
         learning.pipeline.erase(None, lambda: [line]).result()
     assert not files_with(state, "hunter")
+
+
+@pytest.mark.parametrize("secret", ["#%&!", "dog-cat"])
+def test_answers_keep_no_secret_that_is_made_of_symbols_or_known_words(state, secret):
+    at, trees = ("--state", state), [f"[[the] [{secret}] dog] ran", "[[the] dog] ran", "[cat] ran"]
+    run("learn", *at, "--trees", "--oracle-run", "true", input=trees)
+    assert secret in run("answers", *at).out
+    run("forget", *at, "--erase", trees[0])
+    assert not files_with(state, secret)
