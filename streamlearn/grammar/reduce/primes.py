@@ -41,6 +41,7 @@ LONG_FORM = cython.declare(cython.int, 24)
 # it write so many symbols for each that the later steps have no room.
 MOST_SYMBOLS = cython.declare(cython.int, 4)
 ALLOWANCE = cython.declare(cython.int, 30_000)  # rules that count as settled from the start
+FEW_STEPS = cython.declare(cython.longlong, 100_000_000)  # no budget is cut to less
 
 Class: Any = cython.struct(
     forms=cython.int,  # a list in the pool
@@ -217,9 +218,11 @@ class Primes:
     def steps_so_far(self) -> cython.double:
         """The budget for the rules that are settled. The later are longer, and so get more."""
         share: cython.double = (self.settled + ALLOWANCE) / (self.heads.shape[0] + 1.0)
-        # A search that has dropped nearly all rules saves the later steps more than it costs.
-        bonus: cython.int = 3 if 100 * self.made < self.settled - ALLOWANCE else 1
-        return bonus * self.budget * min(share * (1 + 3 * share) / 4, 1)
+        # The fewer bodies a search has kept, the more it saves the later steps.
+        kept: cython.double = self.made / (self.settled + 1.0)
+        worth: cython.double = 3 if kept < 0.01 else 1 if kept < 0.1 else 0.6
+        budget: cython.double = max(worth * self.budget, min(self.budget, FEW_STEPS))
+        return budget * min(share * (1 + 3 * share) / 4, 1)
 
     @cython.cfunc
     def make_offers(self, rule: cython.int) -> Done:
