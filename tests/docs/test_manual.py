@@ -16,7 +16,7 @@ from tests.harness import Served, run, until
 from tests.learners.dependency.paper import grammar
 
 
-@pytest.mark.parametrize("page", ["commands", "grammars"])
+@pytest.mark.parametrize("page", ["commands", "grammars", "weighted"])
 def test_the_commands(page, tmp_path):
     follow(steps(f"docs/{page}.md"), tmp_path)
 
