@@ -33,9 +33,10 @@ def test_the_daemon(tmp_path):
         follow(rest, tmp_path)
 
 
-def test_the_library(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["library", "weighted"])
+def test_the_library(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    failed, attempted = doctest.testfile(str(ROOT / "docs/library.md"), False, encoding="utf-8")
+    failed, attempted = doctest.testfile(str(ROOT / f"docs/{page}.md"), False, encoding="utf-8")
     assert attempted and not failed
 
 
