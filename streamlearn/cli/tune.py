@@ -86,10 +86,13 @@ def tune(
     if not near_misses and not experiment.bad:
         raise click.UsageError("--no-near-misses needs some sentences in --bad FILE.")
     if experiment.held_out < TOO_FEW:
-        raise StreamlearnError(
+        diagnostics.warning(
             f"tune recommends nothing: it needs {TOO_FEW} distinct sentences whose tokens the"
             f" others have too, to hold them out, and this input has {experiment.held_out}"
         )
+        if as_json:
+            write_json([{"event": "choice", "args": _other_flags(settings), "recommended": False}])
+        sys.exit(2 if refusals.count else 0)
     _warn(experiment, settings)
     with click.progressbar(
         experiment.run(settings),
@@ -100,9 +103,10 @@ def tune(
     ) as running:
         trials = list(running)
     choice = experiment.best(trials, settings)
-    arguments = _arguments(choice.candidate, settings)
+    arguments = _flags(choice.candidate) + _other_flags(settings)
     if as_json:
-        write_json([*map(_as_event, trials), {"event": "choice", "args": arguments}])
+        chosen = {"event": "choice", "args": arguments, "recommended": True}
+        write_json([*map(_as_event, trials), chosen])
     else:
         write_lines(_table(experiment, trials, choice))
         write_lines([f"best: streamlearn learn {shlex.join(arguments)}"])
@@ -143,9 +147,9 @@ def _flags(candidate: Candidate) -> list[str]:
     return ["-k", str(candidate.k), "-l", str(candidate.l)]
 
 
-def _arguments(choice: Candidate, settings: Settings) -> list[str]:
-    """The choice, and whatever else it was made under, such as `--tokens`."""
-    arguments = _flags(choice)
+def _other_flags(settings: Settings) -> list[str]:
+    """Whatever else a choice is made under, such as `--tokens`."""
+    arguments = []
     for name, value in replace(settings, learner="", **Candidate()._asdict()).language().items():
         if value != getattr(DEFAULTS, name):
             for one in value if isinstance(value, tuple) else [value]:

@@ -55,9 +55,12 @@ def test_a_graph_that_would_be_too_large_is_made_from_a_part(monkeypatch):
 
 
 def test_with_too_few_sentences_it_recommends_nothing():
-    for flags in ([], ["--json"]):
-        result = run("tune", *flags, input=["a b", "c d", "a d", "c b"], code=2)
-        assert not result.out and "recommends nothing" in result.err
+    few = ["a b", "c d", "a d", "c b"]
+    result = run("tune", input=few)
+    assert not result.out and "recommends nothing" in result.err
+    assert run("tune", "--json", "--lowercase", input=few).json == [
+        {"event": "choice", "args": ["--lowercase"], "recommended": False}
+    ]
 
 
 def test_wrong_agreement_at_a_distance_counts_as_an_error():
