@@ -23,7 +23,7 @@ ORDERS = {"id": "template_id", "count": "count", "first": "first_n", "last": "la
 
 
 @click.command()
-@with_settings("state")
+@with_settings("state", "memory")
 @version_option
 @click.option(
     "--sort", type=click.Choice(list(ORDERS)), default="id", help="Commonest or latest first."
