@@ -16,6 +16,8 @@ _OF_A_TRACE = re.compile(
 ).match
 _JAVA_EXCEPTION = re.compile(rf"(?=\w+\.){EXCEPTION}(?::|$)").match
 _EXCEPTION = re.compile(EXCEPTION).match
+# What ends a traceback of Python's, where an exception may have any name.
+RAISED = re.compile(r"[A-Za-z_][\w.<>]*(?=: |$)").match
 _CALL = re.compile(r"(?:created by )?[\w./*()-]+(?:\(.*\)| in goroutine \d+)?$").match
 # Unless a trace is under way, any other line is sure to begin a record.
 _MAY_CONTINUE = re.compile(
@@ -85,7 +87,10 @@ class Continuations(Framer):
             return False
         if self._held[-1].startswith(("\t", "goroutine ")) and _CALL(text):
             return True
-        return self._held[-1].startswith(" ") and _EXCEPTION(text) is not None
+        if not self._held[-1].startswith(" "):
+            return False
+        in_python = any(line.startswith('  File "') for line in self._held[-4:])
+        return (RAISED if in_python else _EXCEPTION)(text) is not None
 
     def _begin(self, number: int, text: str) -> None:
         self._held, self._number, self._size = [text], number, len(text)

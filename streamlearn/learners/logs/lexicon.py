@@ -3,6 +3,8 @@
 `--matters` adds to the words of trouble, and `--ignore` takes any word out of all these lists.
 """
 
+from functools import cache
+
 # The traits of a word, as bits.
 TROUBLE = 1  # never hidden in a slot or a value
 GRAVE = 2  # trouble even as a part of a name, as in `CrashLoop`
@@ -15,9 +17,10 @@ BEFORE_NAME = 128  # the next word is a name
 BEFORE_CODE = 256  # the next number says how something ended, and 0 is good
 PREPOSITION = 512
 IGNORED = 1024  # always a value
+SOURCE = 2048  # by its place in the line: the program or logger that wrote it
 COMPOUND = 4096  # by its spelling: only a part of it is grave
 HOST = 8192  # by its spelling
-SOURCE = 2048  # by its place in the line: the program or logger that wrote it
+BEFORE_LEVEL = 16384  # as a key, its number is a level
 
 _GRAVE = """
     abort aborted aborting alarm assert assertion backoff blocked breach broken cancelled canceled
@@ -30,13 +33,17 @@ _GRAVE = """
     traceback unable unauthorized unavailable unexpected unhandled unhealthy unreachable
     unrecoverable unresponsive violation warning warnings
     erreur échec échoué fehler fehlgeschlagen errore fallo fallido erro falha ошибка сбой
+    eacces eaddrinuse eagain ebadf ebusy econnaborted econnrefused econnreset edquot eexist
+    ehostunreach einval eio emfile enetunreach enoent enomem enospc enotfound eperm epipe erofs
+    etimedout
 """
 _TROUBLE = """
     bad cannot couldn dead declined down dropped full hung ko locked lost never no nok none not
-    oom readonly stopped suspended unknown wrong
+    absent defunct impossible inactive oom readonly stale stopped suspended unknown wrong
     sigabrt sigbus sigill sigkill sigsegv
     敗 败 错 錯 误 誤 异 異 损 損 拒 未 无 無 不 エラー
 """
+CROSSES = "✕✖✗✘❌❗⚠⛔🔴🚨"  # the only marks that are words, and grave ones
 _LEVELS = (  # by severity
     "trace debug dbg verbose fine finer finest info inf information informational notice log",
     "w warn wrn warning",
@@ -64,7 +71,8 @@ _BEFORE_NAME = """
     node owner pod queue ruser server table tenant thread topic user username
 """
 _PREPOSITIONS = "as at by for from in of on to with"
-_BEFORE_CODE = "code errno exit exitcode exited rc returned status"
+_BEFORE_CODE = "code errno exit exitcode exited rc returned status statuscode status_code exit_code"
+_BEFORE_LEVEL = "level levelno lvl priority severity"
 
 
 def listed() -> dict[str, int]:
@@ -72,6 +80,7 @@ def listed() -> dict[str, int]:
     traits: dict[str, int] = {}
     for words, trait in (
         (_GRAVE, GRAVE | TROUBLE),
+        (" ".join(CROSSES), GRAVE | TROUBLE),
         (_TROUBLE, TROUBLE),
         (" ".join(word for word in SEVERITY if len(word) > 1), LEVEL),
         (_LABELS, LABEL),
@@ -80,11 +89,17 @@ def listed() -> dict[str, int]:
         (_BEFORE_STATE, BEFORE_STATE),
         (_BEFORE_NAME, BEFORE_NAME),
         (_BEFORE_CODE, BEFORE_CODE),
+        (_BEFORE_LEVEL, BEFORE_LEVEL),
         (_PREPOSITIONS, PREPOSITION),
     ):
         for word in words.split():
             traits[word] = traits.get(word, 0) | trait
     return traits
+
+
+@cache
+def trouble() -> frozenset[str]:
+    return frozenset(word for word, traits in listed().items() if traits & TROUBLE)
 
 
 # The masks of the preset in release 0.1.0, which its states remember: three, then whole tokens.

@@ -18,7 +18,7 @@ import orjson
 
 from streamlearn.errors import InputError
 from streamlearn.learners.logs import lexicon
-from streamlearn.learners.logs.framing import EXCEPTION, without_escapes
+from streamlearn.learners.logs.framing import EXCEPTION, RAISED, without_escapes
 from streamlearn.learners.logs.secrets import hide_secrets
 from streamlearn.learners.logs.spelling import KEYED, SLOT
 from streamlearn.settings import Settings
@@ -29,9 +29,10 @@ DEEPEST = 12  # levels of JSON that are read
 MOST_TROUBLE = 8  # words that are taken from a record's further lines
 
 _BYTES = re.compile(r'"[\w.]+" ?: ?(\[\d[\d, ]*\])')
+_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
 _BARE_SLOT = re.compile(r"(?<=[:,\[ ])(<[*\w]+>)(?= ?[,}\]])")
 _FRAME = re.compile(r"\s*(?:at |File \"|from \S+:\d|#?\d+:? |\.\.\. )|\s+\S+:\d+\b|Traceback").match
-_RAISED = re.compile(rf"(?:Caused by: )?({EXCEPTION})").match
+_RAISED = re.compile(rf"(?:Caused by: | +\| )?({EXCEPTION})").match
 _WORDS = re.compile(r"(?<![\w/.-])[^\W\d_]+(?![\w/-]|\.\w)").findall
 
 
@@ -48,9 +49,7 @@ class Messages:
         if masks or settings.mask or settings.mask_token:
             self._read_masks(replace(settings, mask=(*settings.mask, *masks)))
         self._is_plain = not (self._field or self._pick or self._masks or self._lowercase)
-        listed = lexicon.listed().items()
-        self._grave = {word for word, traits in listed if traits & lexicon.GRAVE}
-        self._grave.update(map(str.lower, matters))
+        self._telling = lexicon.trouble() | set(map(str.lower, matters))
 
     def judged_all(self, records: Sequence[str]) -> list[str]:
         """Most records need nothing done, which a quick look can tell."""
@@ -74,6 +73,8 @@ class Messages:
 
     def _shown(self, record: str) -> str:
         whole = self._hidden(_last_drawn(without_escapes(record)))
+        if "\\" in whole:
+            whole = _STRING.sub(self._unescaped, whole)
         if self._field:
             whole = _BYTES.sub(self._decoded, whole)
         if self._field or self._pick or ("\\" in record and self._masks):
@@ -115,6 +116,13 @@ class Messages:
         quoted = orjson.dumps(self._hidden(without_escapes(text))).decode()
         return array[0].replace(array[1], quoted)
 
+    def _unescaped(self, string: re.Match[str]) -> str:
+        """A string of JSON, whose escapes may keep a secret from being known for one."""
+        text = _text_of(_json(string[0])) if "\\" in string[0] else None
+        if text is None or (hidden := self._hidden(text)) == text:
+            return string[0]
+        return orjson.dumps(hidden).decode()
+
     def _hidden(self, text: str) -> str:
         return hide_secrets(self.masked(text))
 
@@ -135,8 +143,10 @@ class Messages:
                 yield raised[1]
             elif _FRAME(line) and not line[:1].isdigit():
                 in_trace = True
+            elif in_trace and (raised := RAISED(line)):
+                yield raised[0] + "-exception"  # which makes it a word of trouble
             elif not (in_trace and line[:1].isspace()):
-                yield from [word for word in _WORDS(line) if word.lower() in self._grave]
+                yield from [word for word in _WORDS(line) if word.lower() in self._telling]
 
     def _read_masks(self, settings: Settings) -> None:
         from streamlearn.text.masks import placeholders, read_masks

@@ -49,6 +49,11 @@ def test_records_are_the_same_however_the_bytes_come(size):
     assert found == RECORDS
 
 
+def test_a_traceback_ends_with_an_exception_of_any_name():
+    trace = 'oops\nTraceback (most recent call last):\n  File "a"\n    f()\nStopIteration'
+    assert reader().feed(f"{trace}\nnext\nlast\n".encode()).texts == [trace, "next"]
+
+
 def test_a_pause_lets_the_last_line_go():
     read = reader()
     assert read.feed(b"one\ntwo\n").texts == ["one"] and read.holding
@@ -81,6 +86,68 @@ def test_a_pause_lets_the_last_line_go():
         "saw ghp_SECRETSECRETSECRET here",
         "saw eyJSECRETSECRET.SECRET.SECRET here",
         "AKIASECRETSECRETSECR",
+        "mysql -u root -pSECRET db",
+        "sshpass -p SECRET ssh a",
+        "<password>SECRET</password>",
+        '<wsse:Password Type="x">SECRET</wsse:Password>',
+        "password SECRET1 for ann",
+        "using password SECRET!9",
+        "the token is SECRET9a8s7d6f5",
+        "DB_PASS: SECRET",
+        "GET /a?sessionid=SECRET&b=1",
+        "GET /a;jsessionid=SECRET",
+        "GET /a?password%3DSECRET",
+        "GET /r?u=https%3A%2F%2Fann%3ASECRET%40host",
+        "aws_secret_access_key SECRETwJalrXUtnFEMI/K7MDENG",
+        "password  =  SECRET",
+        "password\tSECRET9",
+        "password:\tSECRET",
+        'password := "SECRET"',
+        "password -> SECRET",
+        "('password', 'SECRET')",
+        '["--password", "SECRET"]',
+        '{"name":"DB_PASSWORD","value":"SECRET"}',
+        '{"password":{"old":"SECRET","new":"SECRET"}}',
+        '{"passwords":["SECRET"]}',
+        '{"secrets":{"db":"SECRET"}}',
+        "password_confirmation=SECRET",
+        "password1=SECRET",
+        "passwordPlain=SECRET",
+        "password=b'SECRET SECRET'",
+        'password=Some("SECRET SECRET")',
+        "user[password]=SECRET",
+        "user%5Bpassword%5D=SECRET",
+        'env["API_TOKEN"] = "SECRET"',
+        "Passwort: SECRET",
+        "密码：SECRET",
+        "пароль=SECRET",
+        "contraseña: SECRET",
+        "STRIPE_KEY=SECRET",
+        "Ocp-Apim-Subscription-Key: SECRET",
+        "ann:SECRET@tcp(db:3306)/x",
+        "jdbc:oracle:thin:ann/SECRET@db:1521",
+        "redis-cli AUTH SECRET9",
+        "requirepass SECRET",
+        "Authorization: ApiKey SECRET",
+        "{'Authorization': 'Bearer SECRET', 'Cookie': 'a=SECRET'}",
+        "COOKIE: a=SECRET",
+        "Bearer SECRET9",
+        "alter role a password E'SECRET'",
+        "IDENTIFIED WITH x BY 'SECRET'",
+        "postgres://a:12/SECRET@h/db",
+        "https:\\/\\/a:SECRET@h",
+        "https://api.telegram.org/bot123456:AASECRETAAAAAAAAAAAAAAAAAAAAAAAAAAAAA/send",
+        "saw SG.SECRETaaaaaaaaaaaaaaaaaa.bbbbbbbbbbbbbbbbbbbbbbbbbb",
+        "saw hvs.SECRETaaaaaaaaaaaaaaaaaaaaa",
+        "saw ya29.SECRETaaaaaaaaaaaaaaaaaa",
+        "saw whsec_SECRETaaaaaaaaaaaaaaaaa",
+        "hash $2b$12$SECRETaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",
+        "-----BEGIN PGP PRIVATE KEY BLOCK----- SECRET",
+        "curl --user=a:SECRET x",
+        "password [SECRET] refused",
+        'token "SECRET" refused',
+        "Password for ann: SECRET7",
+        "pass: SECRET7",
         "-----BEGIN RSA PRIVATE KEY-----\nSECRET\n-----END RSA PRIVATE KEY-----",
     ],
 )
@@ -89,7 +156,8 @@ def test_secrets_are_hidden(line):
     hidden = hide_secrets(line)
     assert "HUSH" not in hidden and "<*>" in hidden and hide_secrets(hidden) == hidden
     assert "HUSH" not in Messages(SETTINGS).shown(json.dumps({"msg": line}))
-    assert "HUSH" not in hide_secrets(Messages(SETTINGS).judged(json.dumps({"msg": line})))
+    for record in line, json.dumps({"msg": line}):
+        assert "HUSH" not in hide_secrets(Messages(SETTINGS).judged(record))
 
 
 @pytest.mark.parametrize(
@@ -99,6 +167,11 @@ def test_secrets_are_hidden(line):
         "refresh token: expired",
         "tokens=5 bypass=on key=users",
         "PWD=/root",
+        "login auth=failed signature=invalid",
+        "Failed password for ann from 192.0.2.1 port 22 ssh2",
+        "password changed for user7",
+        "mysql -P3306 -p shop",
+        "the token is valid for 5 minutes",
         "fetch https://example.org:8080/@scope/a",
     ],
 )
