@@ -190,6 +190,12 @@ def test_a_state_of_the_first_release_upgrades(state):
     ).changes
     assert [one["logged"] for one in changes] == [head + one for one in hidden]
     assert run("log", "--state", state, "--json").changes[-3]["reason"] == "upgrade"
+    record = json.loads((ROOT / "tests/store/fixtures/logs-1.json").read_text())
+    for version, verdicts in record["accepted"].items():
+        flags = "--state", state, "--json", "--version", version
+        for command in "check", "parse":
+            said = run(command, *flags, input=record["probes"], code=1).json
+            assert "".join("ny"[one["accepted"]] for one in said) == verdicts
 
 
 def test_a_snapshot_has_the_templates(state):

@@ -27,10 +27,6 @@ def test_it_opens_whole_and_goes_on_learning(name, state):
 
     record = json.loads((FIXTURES / f"{name}.json").read_text())
     shutil.copytree(FIXTURES / name, state)
-    if (
-        name == "logs-1"
-    ):  # the rules for logs are new, and take the word after `for user` for a name
-        record["accepted"]["5"] = "y" + record["accepted"]["5"][1:]
     events = objects((state / "changes.jsonl").read_text())
 
     for version, expected in record["accepted"].items():

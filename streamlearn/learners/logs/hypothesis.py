@@ -89,7 +89,10 @@ class LogHypothesis(Hypothesis):
 
     def parsed_text(self, facts: Facts, brackets: bool, width: int) -> str:
         if facts["template"] is None:
-            return escape(f"rejected  {facts['sentence']}  [{facts['reason']}]") + "\n"
+            word = "accepted" if facts["accepted"] else "rejected"
+            return (
+                escape(f"{word}  {facts['sentence']}  [{facts['reason'] or 'no template'}]") + "\n"
+            )
         cells = [str(facts["template_id"]), facts["template"], *facts["values"]]
         return (
             "\t".join(map(escape, cells + [f"[{facts['reason']}]"] * bool(facts["reason"]))) + "\n"

@@ -61,9 +61,19 @@ class LogKind(Kind):
 
     def hypothesis(self, state: State, version: int) -> LogHypothesis:
         from streamlearn.learners.logs.hypothesis import LogHypothesis
-        from streamlearn.learners.logs.stored import load
+        from streamlearn.learners.logs.stored import first_own_version, load
 
-        return LogHypothesis(load(self.own_settings, state, version), state, version)
+        watch = load(self.own_settings, state, version)
+        with state.journal() as journal:
+            # Until the upgrade, the last version shows what the upgrade will make.
+            first_own = (
+                journal.head().version if journal.format == 1 else first_own_version(journal)
+            )
+        if version >= first_own:
+            return LogHypothesis(watch, state, version)
+        from streamlearn.learners.logs.first_versions import FirstHypothesis
+
+        return FirstHypothesis(watch, state, version)
 
     def replay(self, old: State, without: Sequence[str], model: Model) -> Iterator[Step]:
         from streamlearn.learners.logs import erasing

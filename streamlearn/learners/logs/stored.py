@@ -83,11 +83,15 @@ def _not_collecting() -> Iterator[None]:
             gc.enable()
 
 
+def first_own_version(journal: Journal) -> int:
+    """That of the upgrade, in a state that release 0.1.0 began."""
+    return int(dict(journal.entries(FIRST_OWN)).get("", 0))
+
+
 def load(settings: Settings, state: State, version: int) -> Watch:
     """A version that exists. Only the last has counts, and the histories of its slots."""
     with state.journal() as journal, _not_collecting():
-        first_own = dict(journal.entries(FIRST_OWN)).get("", 0)
-        if journal.format == 1 or version < first_own:
+        if journal.format == 1 or version < first_own_version(journal):
             watch = Watch(settings)
             _relearn(watch, journal, version)
             return watch
