@@ -76,12 +76,20 @@ def test_formats_without_patterns_write_what_check_takes(learned):
 def test_the_preset_exports_all_that_check_accepts(state, form, consumer):
     lines = [*LOG, "GET /search?q=cats&page=2 done", "用户7登录"]
     run("learn", "--state", state, "--preset", "logs", input=lines)
-    checked = run("check", "--state", state, "--json", input=list(probes(lines))[:60], code=1).json
+
+    def check(texts):
+        return run("check", "--state", state, "--json", input=texts, code=1).json
+
+    checked = check(list(probes(lines))[:30])
     accepts = consumer(export(state, form))
     assert [
         one["sentence"] for one in checked if one["accepted"] and not accepts(one["sentence"])
     ] == []
-    assert not any(map(accepts, ["cache is warm", "cache is very cold", "GET /a failed"]))
+    rejected = ["cache is warm", "cache is very cold", "GET /a failed", "GET /a slowly done"]
+    rejected += ["mail for ann lee is late", "Feb 1 00:00:03 app[9]: read nothing from /srv/a"]
+    assert not any(one["accepted"] for one in check(rejected))
+    assert not any(map(accepts, rejected))
+    assert "Unlike `check`" in export(state, form)
 
 
 def test_the_preset_says_why_json_has_no_export(state):

@@ -1,7 +1,7 @@
 """The templates for Lark and llama.cpp, which take lines as they were logged.
 
-No context-free grammar can say all that the matcher does, so this one errs on one side: a slot is
-any text, and it accepts what `check` accepts and somewhat more.
+The words of a template stand in their order, with values and punctuation between them, and a plain
+word only where a slot has opened for one. `DIFFERENCES` is the rest, and heads each export.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,19 +11,41 @@ from streamlearn.grammar.export.common import ExportError
 from streamlearn.learners.logs import lexicon
 from streamlearn.learners.logs.engine.matcher import Template
 from streamlearn.learners.logs.learner import spelling_of
-from streamlearn.learners.logs.spelling import KEYED, is_slot
+from streamlearn.learners.logs.spelling import (
+    KEYED,
+    LONG,
+    MOST_IN_SLOT,
+    SOURCE,
+    Spelling,
+    bits_of,
+    is_slot,
+    values_in,
+)
+
+DIFFERENCES = (
+    "Unlike `check`, it accepts: a new level; a new value in a settled slot; a word of trouble or",
+    "a state within a slot or a value; as a value, any text in brackets or quotes, any words with",
+    "commas between, and any word with a dot or a digit; any text before a digit as a header; and",
+    "any lines below the first. It rejects a new combination of optional parts, and a line that",
+    "needs a mask, --field or --message to fit.",
+)
 
 # A class of characters is between « and » here. Lark puts slashes there, and GBNF nothing.
+_LETTERS = "A-Za-zÀ-ÖØ-öø-\u1ffe\u3041-\ud7a3"
 _RULES = {
     "anything": r"«[^\x00]»*",
-    # Where a template shows no slot, a line may still have punctuation and values.
-    "filler": "mark | value",
-    "mark": "«[^A-Za-zÀ-ÖØ-öø-\u1ffe\u3041-\ud7a3]»",
-    "value": "solid* telling solid* | «[A-Fa-f]» «[A-Fa-f]»+ | enclosed | listed",
-    "telling": r'«[0-9@._<=,$]» | "/" | "\\"',
+    "gap": "value? (mark value?)*",
+    "mark": f"«[^{_LETTERS}]»",
+    "word": f'«[{_LETTERS}]»+ ("-" «[{_LETTERS}]»+)*',
+    "value": "solid* telling solid* | «[A-Fa-f]» «[A-Fa-f]»+ | random | enclosed | listed | items",
+    "telling": r'«[0-9@_<=$]» | "." solid | "/" | "\\"',
     "solid": r"«[^ \t]»",
+    "random": "«[A-Za-z]»* («[a-z]» «[A-Z]» «[A-Za-z]»*) («[a-z]» «[A-Z]» «[A-Za-z]»*)",
     "enclosed": r"""(«['({]» | "[" | "\"") anything («[')}]» | "]" | "\"")""",
+    "items": 'item ("," " "? item)+',
+    "item": 'solid+ (" " enclosed)?',
     "header": 'anything («[0-9]» | "]") anything',
+    "below": r'"\n" anything',
 }
 
 
@@ -37,27 +59,47 @@ def exported(form: str, templates: Sequence[Template], version: int, lowercase: 
     is_lark = form == "lark"
     comment, start, defines = ("//", "start", ":") if is_lark else ("#", "root", " ::=")
     delimiters = dict.fromkeys(map(ord, "«»"), "/" * is_lark)
-    kinds = lexicon.LEVEL | lexicon.DATE | lexicon.UNIT
-    listed = [word for word, traits in lexicon.listed().items() if traits & kinds]
     rules = {start: " | ".join([f"t{one.id}" for one in templates]) or r'"\x00"'}
-    for template in templates:
-        rules |= _rules(template, lowercase)
-    rules |= _RULES | {"listed": " | ".join([_word(word, True) for word in [*listed, *"vdiwef"]])}
+    rules |= {f"t{one.id}": _body(spelling_of(one), lowercase) for one in templates}
+    rules |= _RULES | {"listed": _listed(is_lark)}
     return [
         f"{comment} Learned by streamlearn. Version {version}: one rule for each template.",
+        *(f"{comment} {line}" for line in DIFFERENCES),
         *(f"{name}{defines} {body.translate(delimiters)}" for name, body in rules.items()),
     ]
 
 
-def _rules(template: Template, lowercase: bool) -> dict[str, str]:
-    spelling, name = spelling_of(template), f"t{template.id}"
-    words = [_word(word, lowercase) for word in spelling.words if not is_slot(word)]
-    # Its own words may come again, as the items of a list do.
-    between = {f"{name}gap": f"({' | '.join(['filler', *dict.fromkeys(words)])})*"}
-    gaps = ["anything" if slots else f"{name}gap" for slots in spelling.slots()]
-    parts = [part for pair in zip(gaps, [*words, ""], strict=True) for part in pair]
-    header = "header? " * (gaps[0] != "anything")
-    return {name: header + " ".join(parts).rstrip(), **between}
+def _listed(is_lark: bool) -> str:
+    """Levels, months and units, in any case. Lark is far faster with one pattern for them all."""
+    kinds = lexicon.LEVEL | lexicon.DATE | lexicon.UNIT
+    words = [*(word for word, traits in lexicon.listed().items() if traits & kinds), *"vdiwef"]
+    if is_lark:
+        return f"«({'|'.join(words)})(?![a-z])»i"
+    return " | ".join([_word(word, True) for word in words])
+
+
+def _body(spelling: Spelling, lowercase: bool) -> str:
+    """Each word, or slot for words, with the gap before it."""
+    parts = ["header?"]
+    in_header = spelling.looks.lower().rfind(SOURCE)
+    for index, word in enumerate(spelling.words):
+        parts.append("anything" if index <= in_header else _gap(spelling, index, lowercase))
+        if is_slot(word):
+            parts += ["(word gap)?"] * (MOST_IN_SLOT if bits_of(word) & LONG else 1)
+        else:
+            parts.append(_word(word, lowercase))
+    return " ".join([*parts, _gap(spelling, len(spelling.words), lowercase), "below?"])
+
+
+def _gap(spelling: Spelling, index: int, lowercase: bool) -> str:
+    """The last words may come again, as those of a list's items do; after `user`, any word."""
+    before = [word for word in spelling.words[:index] if not is_slot(word)]
+    if not before or not values_in("".join(spelling.gaps[max(index - 1, 0) : index + 1])):
+        return "gap"
+    if before[-1].lower() == "user":
+        return "gap (word gap)?"
+    again = [_word(word, lowercase) for word in dict.fromkeys(before[-MOST_IN_SLOT:])]
+    return f"gap (({' | '.join(again)}) gap)*"
 
 
 def _word(word: str, in_any_case: bool) -> str:
