@@ -104,14 +104,34 @@ class Miner:
         tokens, level = list(map(Token._make, matcher.tokens())), matcher.level()
         if template is None:
             reading = Reading(text, tokens, level, None, NEW_KIND)
-            inherited = self.inherits(reading) if self.inherits else None
-            return reading._replace(reason=None, stand_in=inherited) if inherited else reading
-        if _severity(level) > max(map(_severity, template.levels), default=0):
+            known = (self.inherits and self.inherits(reading)) or self._variant(reading)
+            return reading._replace(reason=None, stand_in=known) if known else reading
+        if _is_graver(level, template):
             return Reading(text, tokens, level, template, NEW_LEVEL, -1, matcher.spans(template))
         place, spans = matcher.news(template), matcher.spans(template)
         return Reading(
             text, tokens, level, template, NEW_VALUE if place >= 0 else None, place, spans
         )
+
+    def _variant(self, reading: Reading) -> Template | None:
+        """A template of the line's message, if the line only combines its optional parts anew."""
+        if "=" not in reading.text and " (" not in reading.text:
+            return None
+        from streamlearn.learners.logs.optional import has_bad_outcome, only_recombines, parts_of
+
+        line = reading.spelling()
+        if line.pattern in self.forgotten or has_bad_outcome(reading.text, reading.tokens):
+            return None
+        parts = parts_of(line.pattern, line.layout)
+        alike = [self.templates[id] for id in self._recent.like(line)]
+        variants = {
+            one: theirs
+            for one in alike
+            if (theirs := parts_of(one.pattern, one.layout)).core == parts.core
+            and not _is_graver(reading.level, one)
+        }
+        is_known = only_recombines(parts, list(variants.values()), self.enough)
+        return next(iter(variants)) if is_known else None
 
     def learn(self, texts: list[str], time: int) -> Iterator[tuple[int, News]]:
         """By their index, the lines that may have changed a template. Those with a reason alert."""
@@ -234,12 +254,16 @@ def _severity(level: str | None) -> int:
     return lexicon.SEVERITY.get((level or "").lower(), 0)
 
 
+def _is_graver(level: str | None, template: Template) -> bool:
+    return _severity(level) > max(map(_severity, template.levels), default=0)
+
+
 def _places_of_hidden(text: str, tokens: Sequence[Token]) -> Iterator[int]:
-    place = 0
+    stretch = rank = 0
     for token in tokens:
         if not token.is_literal:
-            if SLOT in text[token.start : token.end]:
-                yield place
-            place += 1
+            if rank < STRETCH and SLOT in text[token.start : token.end]:
+                yield stretch * STRETCH + rank
+            rank += 1
         elif token.word:
-            place += STRETCH - place % STRETCH
+            stretch, rank = stretch + 1, 0

@@ -20,6 +20,7 @@ from streamlearn.learners.logs.spelling import (
     FIXED,
     LABEL,
     LONG,
+    MESSAGE_KEYS,
     MOST_IN_SLOT,
     NAME,
     NAMED,
@@ -34,7 +35,6 @@ from streamlearn.learners.logs.spelling import (
 )
 
 DIVIDERS = ("|", " | ", "^", ";", ",", "\t")
-MESSAGE_KEYS = ("msg", "message", "event", "log", "MESSAGE")
 Span = tuple[int, int]
 
 

@@ -39,6 +39,8 @@ NAME = "n"  # as after `user`
 SOURCE = "s"
 OPEN = "*"
 
+MESSAGE_KEYS = ("msg", "message", "event", "log", "MESSAGE")
+
 # Cuts as `--tokens log` does, for the fields and the states that have lists of tokens.
 tokens_of = re.compile(rf"{LOG_WORD}+|\S").findall
 
@@ -48,6 +50,7 @@ _VALUES = re.compile(f"[{NUMERIC}{NAMED}]")
 _LONG_RUN = re.compile(f"([{NUMERIC}{NAMED}])(?:[^{NUMERIC}{NAMED}]*[{NUMERIC}{NAMED}]){{12,}}")
 _PLACEHOLDER = re.compile(r"<\w+>").match
 _NAME_LIKE = re.compile(r"[^\W\d]|\d+(\.\d+){3}").match
+_JOINED_CAPITALS = re.compile(r"[A-Z][a-z]+[A-Z]").match  # as in `for CloudFront`
 
 
 class Token(NamedTuple):
@@ -204,6 +207,8 @@ def _look(text: str, token: Token, before: int, is_first: bool) -> str:
         return NAME
     if traits & (lexicon.LABEL | lexicon.PREPOSITION) or is_first:
         return LABEL
+    if before & lexicon.PREPOSITION and _JOINED_CAPITALS(token.word):
+        return NAME
     is_compound = not token.word.replace("-", "", 1).isalpha()
     if after[:1] == ":" and after[1:].isalpha():  # a name with its tag, as in `zsh:amd64`
         return NAME

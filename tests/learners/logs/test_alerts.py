@@ -10,6 +10,7 @@ from streamlearn.errors import InputError
 
 T = "2031-05-06 07:08:09"
 NAMES = "ivy jon kim lou max ned ola pia".split()
+TRACE = 'job broke\nTraceback (most recent call last):\n  File "a", line 1\n'
 
 CASES = {
     "a slot says nothing of another message": [
@@ -164,6 +165,63 @@ CASES = {
         "!building all\n  compiled a",
         "!building all\n  compiled a\n  linking failed",
     ],
+    "exceptions of any name": [
+        *(f"!{TRACE}{name}" for name in ("StopIteration", "a.gaierror: x", "Gone: 7", "Late")),
+        f"{TRACE}Gone: 8",
+    ],
+    "trouble below the first line": [
+        "!building all\n  step a went well",
+        "!building all\n  step a: No such file",
+        "!building all\n  cannot find symbol",
+    ],
+    "the first count of trouble": [
+        *(
+            "!tests: 10 passed, 0 failed",
+            "tests: 11 passed, 0 failed",
+            "!tests: 9 passed, 2 failed",
+        ),
+        *(
+            "!ran 10, Errors: 0",
+            "!ran 10, Errors: 1",
+            "!built with 0 errors",
+            "!built with 3 errors",
+        ),
+        *("!job 0 failed", "job 1 failed", "!call gave errno 0x0", "!call gave errno 0xC0000005"),
+    ],
+    "the first bad status of HTTP": [
+        *('!"GET /a HTTP/1.1" 200 200', '"GET /a HTTP/1.1" 304 500', '!"GET /a HTTP/1.1" 502 7'),
+        *("!served status=200", "!served status=404"),
+    ],
+    "a level as a number": ['!{"level":30,"msg":"db call"}', '!{"level":50,"msg":"db call"}'],
+    "states where names have stood": [
+        *(f"!replica 3 reports {name} today" for name in NAMES[:3]),
+        *(
+            f"!replica 3 reports {one} today"
+            for one in ("unreadable", "stale", "NotReady", "enospc")
+        ),
+        *('!the check gave "fine" for db1', '!the check gave "PENDING" for db1'),
+        *(f"!{T} [main] [{one}] disk check ran" for one in ("PASSED", "SKIPPED")),
+    ],
+    "a cross": ["!step 1 ✓", "!step 1 ✗", "!step 1 ❌"],
+    "lists of names with remarks": [
+        "!Added: vim:arm64 (9.1), zsh:arm64 (5.9, kept)",
+        "Added: ed (1), nano (2, kept), joe (3), mg (4)",
+        "!Added: ed (1), nano (2, broken), joe (3)",
+        "!vote: 2 (leader), 7 (round), LOOKING (state)",
+        "!vote: 2 (leader), 7 (round), LEADING (state)",
+    ],
+    "names with capitals, and hosts with ports": [
+        *(f"!parcel left for {name} today" for name in ("CloudFront", "BigTable")),
+        "parcel left for RedShift today",
+        *("!link made to gateway:8080", "link made to relay:25"),
+    ],
+    "optional parts": [
+        *(f"!call was served {part}" for part in ("a=1", "b=2", "c=3 (from cache)")),
+        *("call was served a=1 b=2", "call was served b=2 (from cache)"),
+        *("!call was served a=1 d=4", "!call was served status=0"),
+        *("call was served a=1 status=0", "!call was served b=1 status=3"),
+        "!ERROR call was served a=1 c=3",
+    ],
     "trouble at the end of a very long line": [
         "!" + " ".join(f"w{'abcdefghij'[n % 10]}{'klmnopq'[n % 7]}" for n in range(3000)) + end
         for end in ("", " panic")
@@ -235,6 +293,19 @@ def test_an_id_outlasts_forgetting():
     assert [one.template_id for one in learner.learn_many(["cpu 1 hot", "fan 1 slow"])] == [4, 2]
     with pytest.raises(InputError, match="no template takes 'what'"):
         learner.forget("what")
+
+
+def test_a_forgotten_combination_of_optional_parts_is_news():
+    learner = LogLearner()
+    learner.learn_many([f"call was served {part}" for part in ("a=1", "b=2", "c=3", "a=1 b=2")])
+    learner.forget("call was served a=1 b=2")
+    assert learner.learn("call was served a=5 b=6")
+
+
+def test_more_hidden_values_than_a_stretch_has_places():
+    learner = LogLearner(mask=["x"])
+    line = "dump of" + " x" * 5000
+    assert learner.learn(line) and not learner.learn(line)
 
 
 def test_the_user_says_what_matters():

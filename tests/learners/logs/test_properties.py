@@ -50,7 +50,7 @@ def untimed(learner):
 @pytest.mark.parametrize("seed", [*range(20), 39, 59])
 def test_check_foretells_learning_and_a_copy_goes_on_alike(seed):
     lines = list(stream(random.Random(seed), 250))
-    learner, alerts = LogLearner(), []
+    learner, alerts, ids = LogLearner(), [], set()
     for number, line in enumerate(lines):
         if number == 100:
             copied, before = copy.copy(learner), len(alerts)
@@ -60,14 +60,14 @@ def test_check_foretells_learning_and_a_copy_goes_on_alike(seed):
         alerts += [alert] * (not accepted)
         parsed = learner.parse(line)
         assert parsed["accepted"], line
+        is_variant = accepted and ("=" in line or " (" in line)  # it may get a template in silence
+        ids |= {alert.template_id} if alert else {parsed["template_id"]} if is_variant else set()
         assert "token=" in line or len(parsed["values"]) == parsed["template"].count("<*>"), line
     assert copied.learn_many(lines[100:]) == alerts[before:]
     assert untimed(copied) == untimed(learner)
     assert sum(one["count"] for one in learner.templates()) == len(lines)
     gone = {id for alert in alerts for id in alert.merged_ids}
-    assert {one["template_id"] for one in learner.templates()} == {
-        alert.template_id for alert in alerts
-    } - gone
+    assert {one["template_id"] for one in learner.templates()} == ids - gone
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -127,6 +127,8 @@ def aside_end(line: Line, index: cython.int) -> cython.int:
     if line.token(index).kind > NAME and stop == index + 1:
         line.token(index).kind = VALUE
         return stop
+    if stop == index + 1 and line.token(index).traits & LABEL:  # a verdict, as in `[SKIPPED]`
+        return 0
     for later in range(index + 1, stop):
         if is_level(line, later, False):
             return later
@@ -155,6 +157,12 @@ def is_machine(line: Line, index: cython.int) -> cython.bint:
 
 @cython.cfunc
 def is_program(line: Line, token: Token) -> cython.bint:
+    if (
+        line.at(0) == "<"
+        and is_digit(line.at(1))
+        and " - " in line.text[token.end : token.end + 12]
+    ):
+        return True  # as RFC 5424 has it
     if line.at(token.end) in ":[|":
         return line.at(token.end + 1) != ":"
     if line.at(token.end) == "(":

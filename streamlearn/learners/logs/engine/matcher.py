@@ -13,7 +13,7 @@ from .line import NUMBER, RANK, STAMP, WORD, Line, Token, key_of
 from .needles import Needles
 from .reader import read
 from .template import MOST_LINES, ROOMY, STRETCH, WATCHED, History, Template, counts_of, recount
-from .traits import BEFORE_CODE, BEFORE_NAME, Traits
+from .traits import BEFORE_CODE, BEFORE_LEVEL, BEFORE_NAME, GRAVE, Traits
 
 __all__ = ["Matcher", "Needles", "Template", "counts_of", "fingerprint", "recount"]
 
@@ -26,7 +26,8 @@ def fingerprint(text: str) -> int:
     return key_of(text) >> DROPPED_BITS
 
 
-ZERO = fingerprint("0")
+ZEROS = [[fingerprint(zero)] for zero in ("0", "0x0", "0x00000000")]  # as whole histories
+HTTP_OK = fingerprint("200")
 
 
 @cython.final
@@ -192,7 +193,7 @@ class Matcher:
             value: Any = self.line.key(token.start, token.end) >> DROPPED_BITS
             is_known: cython.bint = value in history.values
             self.is_idle = self.is_idle and is_known and history.lines == MOST_LINES
-            if not is_known and is_news(token, cue, history):
+            if not is_known and is_news(self.line, index, cue, history):
                 if not recording:
                     return stretch * STRETCH + rank
                 if token.kind == NUMBER and not looks_like_a_code(token, cue):
@@ -208,13 +209,45 @@ def looks_like_a_code(number: Token, cue: cython.int) -> cython.bint:
 
 
 @cython.cfunc
-def is_news(token: Token, cue: cython.int, history: History) -> cython.bint:
+def is_news(line: Line, index: cython.int, cue: cython.int, history: History) -> cython.bint:
     """Of a value that the history lacks. `cue` has the traits of the word before it."""
     if history.policy == WATCHED:
         return True
-    if token.kind != NUMBER:
-        return token.kind == WORD and history.has_settled(False)
+    token = line.token(index)
+    if token.kind == WORD:
+        return history.has_settled(False)
+    is_hexadecimal: cython.bint = line.at(token.start) == "0" and line.at(token.start + 1) == "x"
+    if token.kind != NUMBER and not (is_hexadecimal and cue & BEFORE_CODE):
+        return False
+    if is_first_failure(line, index, cue, history):
+        return True
     if cue & BEFORE_CODE:
-        return history.has_settled(True) or history.values == [ZERO]
+        return history.has_settled(True)
     is_short: cython.bint = token.end - token.start <= CODE_DIGITS
     return is_short and not cue & BEFORE_NAME and history.has_settled(True)
+
+
+@cython.cfunc
+def is_first_failure(
+    line: Line, index: cython.int, cue: cython.int, history: History
+) -> cython.bint:
+    """Whether a new number is news even in a slot that has not settled."""
+    number = line.token(index)
+    if cue & BEFORE_LEVEL and line.at(number.start - 1) == "=":
+        return len(history.values) > 0
+    if number.end - number.start == CODE_DIGITS and line.at(number.start) in "45":
+        follows_request: cython.bint = line.mark(number.start - 1, -1) == '"'
+        if (cue & BEFORE_CODE or follows_request) and HTTP_OK in history.values:
+            return True
+    if cue & (BEFORE_CODE | GRAVE) == 0 and not counts_trouble(line, index):
+        return False
+    return history.values in ZEROS
+
+
+@cython.cfunc
+def counts_trouble(line: Line, index: cython.int) -> cython.bint:
+    """As in `with 2 errors` and `, 2 failed`, but not in `job 2 failed`."""
+    if index + 1 == line.count or not line.token(index + 1).traits & GRAVE:
+        return False
+    is_plural: cython.bint = line.at(line.token(index + 1).end - 1) == "s"
+    return is_plural or not line.mark(line.token(index).start - 1, -1).isalpha()

@@ -10,6 +10,7 @@ import cython
 from .characters import is_digit, is_letter
 from .header import header, hide
 from .line import NAME, RANK, STAMP, VALUE, WORD, Line, Token, key_of
+from .lists import lists, lists_with_remarks, repeats
 from .scanner import scan
 from .shapes import digits_end
 from .traits import (
@@ -18,14 +19,13 @@ from .traits import (
     BEFORE_STATE,
     DATE,
     HOST,
+    LABEL,
     PREPOSITION,
     SOURCE,
     TROUBLE,
     UNIT,
 )
 
-MOST_WORDS = cython.declare(cython.int, 200)  # past these, only words of trouble are read
-LONGEST_GROUP = cython.declare(cython.int, 6)  # the words in one item of a list
 LONGEST_QUOTE = cython.declare(cython.int, 3)  # the tokens in a quoted name
 USER = cython.declare(cython.ulonglong, key_of("user"))
 
@@ -37,6 +37,7 @@ def read(line: Line, text: str) -> cython.int:
     header(line)
     names(line)
     lists(line)
+    lists_with_remarks(line)
     repeats(line)
     join_values(line)
     return 0
@@ -75,9 +76,19 @@ def names(line: Line) -> cython.int:
             quoted(line, index, plain)
         if token.kind == NAME:
             token.kind = VALUE if is_value(line, index, plain) else WORD
-        elif token.kind == WORD and index and is_named(line, index):
+        elif token.kind == WORD and index and (is_named(line, index) or is_peer(line, index)):
             hide(line, index, index + 1)
     return 0
+
+
+@cython.cfunc
+def is_peer(line: Line, index: cython.int) -> cython.bint:
+    """Whether this word is a host with its port, as in `to gateway:80`."""
+    token = line.token(index)
+    if line.at(token.end) != ":" or not line.token(index - 1).traits & PREPOSITION:
+        return False
+    end: cython.int = digits_end(line, token.end + 1)
+    return not token.traits and 2 < end - token.end <= 6 and line.at(end) in " ,:)\0"
 
 
 @cython.cfunc
@@ -129,96 +140,10 @@ def quoted(line: Line, first: cython.int, plain: cython.int) -> cython.int:
     is_name: cython.bint = stop - first <= LONGEST_QUOTE and plain - words >= 2
     if stop - first > 1 and line.at(opening - 1) != "=":
         is_name = False
+    elif line.at(opening - 1) != "=" and head.traits & LABEL and line.spelled(head).isupper():
+        is_name = False  # a state, as in `gave "PENDING"`
     if is_name or (is_product and "/" in line.text[head.start : head.end]):
         hide(line, first, stop)
-    return 0
-
-
-@cython.cfunc
-def lists(line: Line) -> cython.int:
-    """Three or more single tokens with commas between, or two that fill their brackets."""
-    first: cython.int = line.body + 1
-    while first < line.count:
-        stop: cython.int = first + 1
-        while stop < line.count and is_comma(line, stop):
-            stop += 1
-        if stop - first > 1:
-            ends: cython.bint = line.mark(line.token(stop - 1).end, 1) in ")]}\0"
-            opens: cython.Py_UCS4 = line.mark(line.token(first).start - 1, -1)
-            if ends and (opens in "([{" or (stop - first > 2 and opens != ",")):
-                hide(line, first, stop)
-            elif stop - first > 3 and (opens in ":=" or line.at(line.token(first).end + 1) > "@"):
-                hide(line, first, stop - (line.at(line.token(stop - 1).end) in ":="))
-        first = stop
-    return 0
-
-
-@cython.cfunc
-def is_comma(line: Line, index: cython.int) -> cython.bint:
-    """Whether a comma, with at most a space and quotes, is before this token."""
-    end: cython.int = line.token(index - 1).end
-    end += line.at(end) in "\"'"
-    return (
-        line.at(end) == ","
-        and line.token(index).start - end <= 3
-        and (line.at(line.token(index).start - 1) in ", \"'")
-    )
-
-
-@cython.cfunc
-def repeats(line: Line) -> cython.int:
-    """Of a group of words that repeats with values in it, only the first stays."""
-    kept = line.words.ints()
-    count: cython.int = 0
-    for index in range(line.count):
-        if line.token(index).kind != WORD:
-            continue
-        if count >= MOST_WORDS and not is_new_trouble(line, line.token(index), count):
-            absorb(line, index, index + 1)
-            continue
-        kept[count], count = index, count + 1
-        size = repeated(line, count)
-        if size and index - kept[count - 1 - size] > size:
-            absorb(line, kept[count - size], index + 1)
-            count -= size
-    return 0
-
-
-@cython.cfunc
-def is_new_trouble(line: Line, token: Token, count: cython.int) -> cython.bint:
-    if not token.traits & TROUBLE or count >= 2 * MOST_WORDS:
-        return False
-    for number in range(count):  # noqa: SIM110
-        if line.word(number).key == token.key:
-            return False
-    return True
-
-
-@cython.cfunc
-def repeated(line: Line, count: cython.int) -> cython.int:
-    """How many of the last of `count` words repeat those before them."""
-    for size in range(1, min(LONGEST_GROUP, count // 2) + 1):
-        for number in range(count - 1, count - 1 - size, -1):
-            earlier = line.word(number - size)
-            if line.word(number).key != earlier.key or earlier.traits & SOURCE:
-                break
-        else:
-            return size
-    return 0
-
-
-@cython.cfunc
-def absorb(line: Line, first: cython.int, stop: cython.int) -> cython.int:
-    """Make one value of these tokens, and of the brackets that they open."""
-    depth: cython.int = line.token(first).depth
-    while stop < line.count and line.token(stop).depth > depth and line.token(stop).kind > NAME:
-        stop += 1
-    for index in range(first, stop):
-        line.token(index).kind = VALUE
-    hide(line, first, stop)
-    last = line.token(stop - 1)
-    for _ in range(last.depth - depth):
-        last.end += line.at(last.end) in ")]}"
     return 0
 
 

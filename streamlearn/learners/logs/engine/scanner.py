@@ -7,6 +7,8 @@ beside it: any other mark ends a token, and a word of trouble within a name come
 
 import cython
 
+from streamlearn.learners.logs.lexicon import CROSSES
+
 from .characters import is_digit, is_hex, is_ideograph, is_letter, is_plain, is_unspaced
 from .line import NAME, NUMBER, STAMP, VALUE, WORD, Line
 from .shapes import (
@@ -47,6 +49,8 @@ def scan(line: Line, text: str) -> cython.int:
             place = emit(line, VALUE, place + 1, line.size)
         elif is_unspaced(c):
             place = unspaced(line, place)
+        elif c > "\u2600" and line.text[place] in CROSSES:
+            place = emit(line, WORD, place, place + 1)
         else:
             if c in "([{":
                 line.depth += 1

@@ -119,6 +119,8 @@ class Template:
             for place, policy, lines, values in self.stored or ():
                 history = self.at(place // STRETCH, place % STRETCH)
                 history.policy, history.lines, history.values = policy, lines, list(values)
+        if stretch >= len(self.known):  # a place that a crowded last stretch has run over into
+            return History()
         ranks: list[History] = self.known[stretch]
         while len(ranks) <= rank:
             ranks.append(History())

@@ -16,6 +16,7 @@ UNIT = cython.declare(cython.int, lexicon.UNIT)
 BEFORE_STATE = cython.declare(cython.int, lexicon.BEFORE_STATE)
 BEFORE_NAME = cython.declare(cython.int, lexicon.BEFORE_NAME)
 BEFORE_CODE = cython.declare(cython.int, lexicon.BEFORE_CODE)
+BEFORE_LEVEL = cython.declare(cython.int, lexicon.BEFORE_LEVEL)
 PREPOSITION = cython.declare(cython.int, lexicon.PREPOSITION)
 COMPOUND = cython.declare(cython.int, lexicon.COMPOUND)
 HOST = cython.declare(cython.int, lexicon.HOST)
@@ -24,6 +25,7 @@ SOURCE = cython.declare(cython.int, lexicon.SOURCE)
 
 _DOMAINS = (".com", ".org", ".net", ".edu", ".gov", ".io", ".local", ".internal")
 _parts = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])").findall
+_is_negated = re.compile(r"(?:Not?|Bad)[A-Z][a-z]|[Uu]n[a-z]{2,}[ai]ble$").match
 
 
 @cython.final
@@ -50,6 +52,8 @@ class Traits:
             traits |= LABEL
         if len(word) > 5 and lower.endswith(("ing", "ed")):
             traits |= LABEL
+        if _is_negated(word):
+            traits |= TROUBLE
         if word.isalpha() and (word == lower or word.istitle()):
             return traits
         if lower.endswith(_DOMAINS):
