@@ -82,6 +82,7 @@ def names(line: Line) -> cython.int:
 
 
 @cython.cfunc
+@cython.inline
 def is_peer(line: Line, index: cython.int) -> cython.bint:
     """Whether this word is a host with its port, as in `to gateway:80`."""
     token = line.token(index)
