@@ -6,10 +6,11 @@ __version__ = "0.1.0"
 LEARNERS = {
     "Learner": "learners.library",
     "LogLearner": "learners.logs.library",
+    "StringLearner": "learners.strings.library",
     "TreeLearner": "learners.dependency.library",
     "WeightedLearner": "learners.weighted.library",
 }
-__all__ = ["Learner", "LogLearner", "TreeLearner", "WeightedLearner"]
+__all__ = ["Learner", "LogLearner", "StringLearner", "TreeLearner", "WeightedLearner"]
 
 # Every command imports this package first, so it loads nothing: neither `typing` nor the engine.
 TYPE_CHECKING = False
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from streamlearn.learners.dependency.library import TreeLearner
     from streamlearn.learners.library import Learner
     from streamlearn.learners.logs.library import LogLearner
+    from streamlearn.learners.strings.library import StringLearner
     from streamlearn.learners.weighted.library import WeightedLearner
     from streamlearn.library import PublicLearner
 

@@ -63,6 +63,7 @@ class Settings:
     weighted: bool = setting(False, "language", "Learn a small grammar with probabilities.")
 
     trees: bool = setting(False, "language", "Learn from dependency trees and a teacher.")
+    strings: bool = setting(False, "language", "Learn a program's input language by asking it.")
     label: str = setting(
         "form", "language", "The CoNLL-U column for words.", choices=("form", "lemma", "upos")
     )
@@ -154,7 +155,7 @@ class Settings:
     @property
     def input(self) -> str:
         """What is learned from. This is `kind` in `status` and in snapshots."""
-        return "trees" if self.trees else "sentences"
+        return "trees" if self.trees else "strings" if self.strings else "sentences"
 
     def language(self) -> dict[str, Any]:
         """The settings that a state remembers."""

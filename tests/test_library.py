@@ -14,6 +14,7 @@ from streamlearn.trees.ldg import Recogniser
 from tests.harness import run
 from tests.learners.contract import CASES, HERE
 from tests.learners.dependency.paper import grammar
+from tests.learners.strings.teacher import knows_sums
 
 PUBLIC = [name for name, case in CASES.items() if case.module == "streamlearn"]
 
@@ -22,12 +23,15 @@ def knows_pets(tree):
     return Recogniser(grammar((HERE / "pets.ldg").read_text())).accepts(tree)
 
 
+ORACLES = {"--trees": knows_pets, "--strings": knows_sums}
+
+
 @pytest.fixture(scope="module", params=PUBLIC)
 def learned(request, tmp_path_factory):
     """A case, the state that has had its first part, and the functions that its class needs."""
     case, state = CASES[request.param], tmp_path_factory.mktemp("library") / "state"
     run("learn", "--state", state, *case.flags, input=case.first)
-    return case, state, {"oracle": knows_pets} if "--trees" in case.flags else {}
+    return case, state, {"oracle": ORACLES[case.flags[0]]} if case.asks else {}
 
 
 def by_file(learner, folder, functions):

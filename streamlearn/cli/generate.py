@@ -2,6 +2,7 @@
 
 import os
 from itertools import islice
+from pathlib import Path
 from random import Random
 
 import click
@@ -11,10 +12,8 @@ from streamlearn.cli.options import Given, json_option, version_option, with_set
 from streamlearn.cli.render import write, write_json
 from streamlearn.cli.show import read_hypothesis
 from streamlearn.cli.values import Whole
-from streamlearn.grammar.generate import at_random, shortest_first
-from streamlearn.text.tokens import can_be_typed
+from streamlearn.errors import StreamlearnError
 
-USUAL_LENGTH = 20
 BATCH = 100
 
 
@@ -26,11 +25,17 @@ BATCH = 100
     "--max-length",
     type=Whole(1, 10_000),
     metavar="N",
-    help=f"The most tokens in one ({USUAL_LENGTH}, or twice the shortest if that is more).",
+    help="The most tokens in one (20, for strings 120, or twice the shortest if that is more).",
 )
 @click.option("--seed", type=int, default=0, metavar="N", help="Another gives other sentences (0).")
 @click.option("--shortest", is_flag=True, help="List them by length, not at random.")
 @click.option("--unseen", is_flag=True, help="Leave out those that the learner has been given.")
+@click.option(
+    "--into",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Write each to a file of its own, in this new or empty folder.",
+)
 @json_option
 def generate(
     given: Given,
@@ -40,6 +45,7 @@ def generate(
     seed: int,
     shortest: bool,
     unseen: bool,
+    into: Path | None,
     as_json: bool,
 ) -> None:
     """Print sentences that the grammar accepts, each once. A tree learner's are CoNLL-U.
@@ -49,15 +55,19 @@ def generate(
       streamlearn generate --state my-state --unseen --shortest -n 20
     """
     hypothesis = read_hypothesis(given, version)
-    grammar = hypothesis.generator()
-    longest = max_length or max(USUAL_LENGTH, 2 * grammar.lengths().get(0, 0))
-    made = (
-        shortest_first(grammar, longest) if shortest else at_random(grammar, Random(seed), longest)
-    )
-    wanted = islice(filter(can_be_typed, hypothesis.unseen(made) if unseen else made), count)
+    made, longest = hypothesis.made(None if shortest else Random(seed), max_length)
+    wanted = islice(hypothesis.unseen(made) if unseen else made, count)
+    if into:
+        into.mkdir(parents=True, exist_ok=True)
+        if any(into.iterdir()):
+            raise StreamlearnError(f"{into} is not empty; give a new folder")
     printed, terminal = 0, os.isatty(1)
     while batch := list(islice(wanted, BATCH)):
-        if as_json:
+        if into:
+            for number, phrase in enumerate(batch, printed + 1):
+                name = str(number).zfill(len(str(count)))
+                (into / name).write_bytes(hypothesis.generated(phrase)["sentence"].encode())
+        elif as_json:
             write_json(map(hypothesis.generated, batch))
         else:
             numbered = enumerate(batch, printed + 1)

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 @click.command()
 @with_settings("state", "language", "input", "learning", "asking", "memory")
 @click.option("--batch", is_flag=True, help="Check nothing: make one version from all sentences.")
-@click.option("--oracle-exec", metavar="CMD", help="Learn trees, with this program as the oracle.")
+@click.option("--oracle-exec", metavar="CMD", help="An oracle that reads queries as JSON Lines.")
 @click.option("--oracle-run", metavar="CMD", help="Start this for each query; status 0 is a yes.")
 @follow_option
 @json_option

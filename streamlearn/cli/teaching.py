@@ -16,6 +16,7 @@ from streamlearn.dialogue.oracles import Local, QuerySource, drop
 from streamlearn.dialogue.program import Program
 from streamlearn.dialogue.relay import started
 from streamlearn.dialogue.runs import running
+from streamlearn.dialogue.trial import OnTrial
 from streamlearn.errors import StreamlearnError
 from streamlearn.learners.asking import AskingModel, QueryFormat
 from streamlearn.learners.registry import kind_of
@@ -30,6 +31,7 @@ def query_format(settings: Settings) -> QueryFormat[Any]:
         return written
     raise StreamlearnError(
         f"this state learns from {settings.input} alone; an oracle needs one made with --trees"
+        " or --strings"
     )
 
 
@@ -73,7 +75,9 @@ async def teach_by_program(
 ) -> None:
     """Feed the input and relay queries until none is left. `ends`: the input is regular files."""
     dialogue = Dialogue(pipeline, pipeline.kind.settings, rest_at_pauses=False)
-    learner = Local(dialogue, oracle.name)
+    model = pipeline.model
+    assert isinstance(model, AskingModel)
+    learner = OnTrial(Local(dialogue, oracle.name), model)
     async with oracle.started(pipeline.kind.settings) as relay:
         if ends:  # then no item of the input is asked about, however fast the oracle is
             await feed()

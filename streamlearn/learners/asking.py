@@ -6,6 +6,7 @@ a model and the broker it goes by a number, which holds only for as long as that
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from math import inf
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from streamlearn.errors import InputError, StreamlearnError
@@ -13,11 +14,12 @@ from streamlearn.learners.base import Model
 from streamlearn.store.answers import ANSWERS
 from streamlearn.store.events import Contradiction
 from streamlearn.store.journal import Step
-from streamlearn.wording import Facts
+from streamlearn.wording import Facts, abridged
 
 Q = TypeVar("Q", bound=tuple[Any, ...])
 
 Member = bool | None  # None is "don't know"
+FUNCTION = "function"  # the name of an oracle in Python
 
 
 class Round(NamedTuple):
@@ -115,6 +117,11 @@ class AskingModel(Model, Generic[Q]):
     def changes(self) -> Step:
         """What has changed since the last call. If there is a new round, `listener` hears of it."""
 
+    def trial(self) -> tuple[list[Q], list[Q]]:
+        """Queries to try a program on before its first answer is kept: some that it must accept,
+        and some of which it must refuse one. This is called on another thread."""
+        return [], []
+
     def conclude(self) -> Step:
         """No more answers are to be had for now: publish the best that those so far allow."""
         return Step()
@@ -169,3 +176,54 @@ class AskingModel(Model, Generic[Q]):
         else:
             message = f"two oracles disagree about {text}; the first answer stands"
         return Contradiction(version=self.version, message=message, **self.written.shown(query))
+
+
+def judge_trial(
+    written: QueryFormat[Q], members: Sequence[Q], others: Sequence[Q], answers: Sequence[Member]
+) -> None:
+    """Raise if the answers about the queries of `AskingModel.trial` show a useless oracle."""
+    if members and not any(own := answers[: len(members)]):
+        what = "refused" if False in own else "did not know or timed out on"
+        raise StreamlearnError(
+            f"the oracle {what} the examples that it was tried on, such as"
+            f" {abridged(written.text(members[0]), 60)!r}, so nothing was learned from it; check"
+            " that it reads its input as you expect, and that it accepts your examples"
+        )
+    if others and all(answers[len(members) :]):
+        raise StreamlearnError(
+            f"the oracle accepts everything, even {written.text(others[0])!r}, so nothing was"
+            " learned from it; it has to refuse bad input (a program that is run for each query,"
+            " with an exit status other than 0)"
+        )
+
+
+def checked_member(answer: Any) -> Member:
+    if answer is not None and answer not in (True, False):
+        raise StreamlearnError(f"an answer is True, False or None, not {answer!r:.60}")
+    return None if answer is None else bool(answer)
+
+
+def ask_function(model: AskingModel[Q], oracle: Callable[[Q], Any] | None, most: int | None) -> int:
+    """Put the waiting questions to a function, and say how many there were.
+
+    If it raises, the answers so far are kept.
+    """
+    asked, most_ = 0, inf if most is None else most
+    model.finish()
+    if oracle:
+        members, others = model.trial()
+        answers = [checked_member(oracle(query)) for query in members + others]
+        judge_trial(model.written, members, others, answers)
+    while oracle and (numbers := model.round().questions):
+        if asked >= most_:
+            model.conclude()
+            break
+        replies = []
+        try:
+            for number in numbers[: int(min(len(numbers), most_ - asked))]:
+                query = model.query(number)
+                replies.append((number, query, checked_member(oracle(query))))
+        finally:
+            model.answer(FUNCTION, replies)
+        asked += len(replies)
+    return asked

@@ -25,10 +25,12 @@ from streamlearn.store.journal import Journal, Step
 from streamlearn.store.state import State
 from streamlearn.text.escape import escape
 from streamlearn.text.notation import Notation, sentence_notation
-from streamlearn.text.tokens import separator
+from streamlearn.text.tokens import can_be_typed, separator
 from streamlearn.wording import Facts
 
 if TYPE_CHECKING:
+    from random import Random
+
     from streamlearn.analysis.diff import Side
     from streamlearn.analysis.report.history import History
     from streamlearn.grammar.cfg import Grammar
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
     from streamlearn.grammar.reduction_system import ReductionSystem
     from streamlearn.learners.asking import QueryFormat
 
+USUAL_LENGTH = 20  # of what is generated
 FEWEST_SOUGHT, MOST_SOUGHT = 256, 100_000  # phrases, in one reading of the journal
 
 
@@ -306,6 +309,15 @@ class Hypothesis(ABC):
     def generator(self) -> Grammar:
         """A grammar with one phrase for each item of the language."""
         return self.grammar()
+
+    def made(self, rng: Random | None, longest: int | None) -> tuple[Iterator[Phrase], int]:
+        """Its phrases, each once, at random or else the shortest first; and their most tokens."""
+        from streamlearn.grammar.generate import at_random, shortest_first
+
+        grammar = self.generator()
+        longest = longest or max(USUAL_LENGTH, 2 * grammar.lengths().get(0, 0))
+        made = at_random(grammar, rng, longest) if rng else shortest_first(grammar, longest)
+        return filter(can_be_typed, made), longest
 
     def given(self) -> Iterator[Phrase]:
         """The phrase of each item that was ever fed."""

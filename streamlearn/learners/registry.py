@@ -16,6 +16,7 @@ from streamlearn.store.state import State
 # For each: its Kind, and the settings that choose it, of which it needs the first. The first
 # learner whose settings are all given is chosen. With None, only --learner chooses it.
 LEARNERS: dict[str, tuple[str, tuple[str, ...] | None]] = {
+    "strings": (".strings.kind:StringKind", ("strings",)),
     "table": (".dependency.table.kind:TableKind", ("trees", "audit")),
     "roles": (".dependency.roles.kind:RolesKind", ("trees",)),
     "logs": (".logs.kind:LogKind", ("open_classes", "tokens=log")),

@@ -7,6 +7,7 @@ too. An oracle's stored answers stand in for the oracle.
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from heapq import merge
 from itertools import chain, groupby, islice, pairwise
 from typing import Any, NamedTuple
 
@@ -35,8 +36,13 @@ def replay(kind: Kind, old: State, without: Sequence[Any], model: Model) -> Iter
 
 
 def from_items(
-    journal: Journal, item: Callable[[Any], Any], without: Sequence[Any], model: Model
+    journal: Journal,
+    item: Callable[[Any], Any],
+    without: Sequence[Any],
+    model: Model,
+    pauses: Sequence[int] = (),
 ) -> Iterator[Step]:
+    """`pauses` are places in the stream at which the model is told that the input has ended."""
     missing, gone = set(without), {number for _, (_, number) in journal.notes("withdrawn")}
     erased = frozenset(without)
     for first, run in journal.items():
@@ -48,11 +54,11 @@ def from_items(
         which = next(at for at, one in enumerate(without, 1) if one in missing)
         raise InputError(f"input {which} is not among those that were fed, so nothing was erased")
     arrivals, reached = _arrivals(journal, item, gone), 0
-    for stop, as_batch in _stretches(journal):
+    for stop, as_batch in merge(_stretches(journal), [(stop, False) for stop in pauses]):
         if as_batch and isinstance(model, Batching):
             model.start_batch()
         yield from _learn(model, filter(None, islice(arrivals, stop - reached)))
-        if as_batch:
+        if as_batch or stop in pauses:
             yield model.finish()
         reached = stop
     if isinstance(model, AskingModel):

@@ -15,6 +15,16 @@ from tests.docs.pages import ROOT, blocks, follow, shell, steps
 from tests.harness import Served, run, until
 from tests.learners.dependency.paper import grammar
 
+JSON_ORACLE = """
+import json, sys
+for query in map(json.loads, sys.stdin):
+    try:
+        member = json.loads(query["text"]) is not ...
+    except ValueError:
+        member = False
+    print(json.dumps({"id": query["id"], "member": member}), flush=True)
+"""
+
 
 @pytest.mark.parametrize("page", ["commands", "grammars", "weighted"])
 def test_the_commands(page, tmp_path):
@@ -91,3 +101,13 @@ def test_the_oracle_that_needs_only_msgpack(tmp_path):
         subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
         chains = ["a [" * size + "a" + "]" * size for size in range(8)]
         assert client.check(chains).verdicts == ["rejected", "accepted"] * 4
+
+
+def test_strings(tmp_path):
+    # Starting Python for each query would take a minute, so one process gives the same answers.
+    (tmp_path / "oracle.py").write_text(JSON_ORACLE)
+    slow, quick = "--oracle-run 'python3 -m json.tool'", "--oracle-exec 'python3 oracle.py'"
+    follow([(a.replace(slow, quick), b) for a, b in steps("docs/strings.md")], tmp_path, False)
+    assert len(list((tmp_path / "corpus").iterdir())) == 1000
+    failed, attempted = doctest.testfile(str(ROOT / "docs/strings.md"), False, encoding="utf-8")
+    assert attempted and not failed

@@ -132,3 +132,8 @@ def test_it_gives_up_on_too_many_parses_and_can_be_used_again():
     with pytest.raises(TooAmbiguous):
         parser.accepts(["a"] * 200)
     assert parser.accepts(["a"] * 5)
+
+
+def test_spans_reach_past_the_bits_of_a_machine_word():
+    spans = Parser(grammar_of([(0, "a"), ("a",)])).spans(["a"] * 200, [0], [0])
+    assert spans[0][0] == (1 << 201) - 2

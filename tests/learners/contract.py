@@ -50,7 +50,17 @@ LOGS = Case(
     "10:00:09 disk failed",
     ["11:00:00 read 7 B from /c", "11:00:01 mail for zed came late", "11:00:02 cache is warm"],
 )
+STRINGS = Case(
+    "strings",
+    ("--strings", *oracle(HERE / "strings/teacher.py")),
+    ["1 + 2", "(3)", "1 + 2"],
+    ["[4, 5]"],
+    "never 6",
+    ["(1+20)", "[7]", "[(8), 9 + 1]", "1 +", "(2", "[1 2]"],
+    asks=True,
+)
 CASES = {
+    "strings": STRINGS,
     "logs": LOGS,
     "substitution": SENTENCES,
     "k and l": SENTENCES._replace(flags=("-k", 1, "-l", 1)),

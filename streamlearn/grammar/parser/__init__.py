@@ -76,8 +76,10 @@ class Parser:
         *,
         scannerless: bool = False,
         most_steps: int = MOST_STEPS,
+        steps_each: int = 0,
     ) -> None:
         self._scannerless, self._most_steps = scannerless, most_steps
+        self._steps_each = steps_each  # further steps for each position of the input
         self._rules = list(grammar.rules())
         self._terminals = grammar.terminals()
         self._numbers: dict[Symbol, int] = {one: at for at, one in enumerate(self._terminals)}
@@ -104,6 +106,10 @@ class Parser:
     def failure(self, source: Sequence[str]) -> Failure | None:
         """Where the input goes wrong, or None if it is accepted."""
         return None if self._run(source, self._usable) else self._failure(source)
+
+    def reach(self, source: Sequence[str]) -> int | None:
+        """Only the position of the failure, which is quicker."""
+        return None if self._run(source) else self._earley.reached()
 
     def parse(self, source: Sequence[str]) -> Parse | Failure:
         accepting = self._run(source, self._usable)
@@ -154,7 +160,8 @@ class Parser:
             keys = [self._numbers.get(token, unknown) for token in source]
         elif not isinstance(source, str):
             raise TypeError("a scannerless parser reads a string")
-        accepting = self._earley.run(source, keys, self._most_steps, starts, heads, usable)
+        most = self._most_steps + self._steps_each * len(source)
+        accepting = self._earley.run(source, keys, most, starts, heads, usable)
         if accepting < 0:
             raise TooAmbiguous("this input is too long for a grammar with so many ways to read it")
         return accepting

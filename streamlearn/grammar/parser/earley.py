@@ -410,6 +410,9 @@ class Earley:
             child = number
         return child
 
+    def reached(self) -> int:
+        return self.position
+
     def frontier(self) -> tuple[int, list[int], list[int]]:
         """The last position reached, and the terminals and nonterminals that were sought there."""
         at = self.position
@@ -420,11 +423,10 @@ class Earley:
     def spans(self) -> list[dict[int, int]]:
         """For each position and each nonterminal sought there, its ends as the bits of a number."""
         found: list[dict[int, int]] = [{} for _ in range(self.keys.count)]
-        one: Any = 1  # a Python integer, which has room for any position
         number: cython.int
         for number in range(1, self.items.count):
             item = self.item(number)
             if item.taken and self.dot(item.dot).symbol == END:
                 ends, head = found[item.origin], self.dot(item.dot).head
-                ends[head] = ends.get(head, 0) | one << item.position
+                ends[head] = ends.get(head, 0) | 1 << cython.cast(object, item.position)
         return found

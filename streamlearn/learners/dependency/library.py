@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from math import inf
 from typing import Any, NamedTuple, Self
 
 from streamlearn.errors import InputError, StreamlearnError
 from streamlearn.grammar.cfg import Grammar
+from streamlearn.learners.asking import FUNCTION, ask_function, checked_member
 from streamlearn.learners.base import NOWHERE, NotTaken
 from streamlearn.learners.dependency.kind import TreeKind, TreeQueries
 from streamlearn.learners.dependency.model import TreeModel
@@ -24,7 +24,6 @@ from streamlearn.trees.ldg import Rule
 from streamlearn.trees.tree import Example, Tree, Words
 
 Oracle = Callable[[Tree], bool | None]
-ORACLE = "function"  # its name
 
 
 class Parse(NamedTuple):
@@ -94,29 +93,15 @@ class TreeLearner(PublicLearner):
 
         If the oracle raises, the answers so far are kept, and a later call goes on.
         """
-        model, asked = self._model, 0
-        most = (self._kind.settings.max_queries or inf) if max_queries is None else max_queries
-        model.finish()
-        while self.oracle and (numbers := model.round().questions):
-            if asked >= most:
-                model.conclude()
-                break
-            replies = []
-            try:
-                for number in numbers[: int(min(len(numbers), most - asked))]:
-                    tree = model.query(number)
-                    replies.append((number, tree, _member(self.oracle(tree))))
-            finally:
-                model.answer(ORACLE, replies)
-            asked += len(replies)
-        return asked
+        most = (self._kind.settings.max_queries or None) if max_queries is None else max_queries
+        return ask_function(self._model, self.oracle, most)
 
     def correct(self, tree: Any, member: bool | None) -> None:
         """Answer about any tree, in place of an earlier answer. It holds at once."""
         example = self._trees.one(tree)
         if example.fragment:
             raise InputError("an answer is about a whole tree, not a fragment")
-        self._model.correct(ORACLE, example.tree, _member(member))
+        self._model.correct(FUNCTION, example.tree, checked_member(member))
 
     def forget(self, tree: Any) -> None:
         self._model.forget([self._trees.one(tree)])
@@ -201,12 +186,6 @@ class TreeLearner(PublicLearner):
         if isinstance(given, list | tuple) and all(isinstance(word, str) for word in given):
             return Words(tuple(map(lowered, given) if self._kind.settings.lowercase else given))
         return self._example(given)
-
-
-def _member(answer: Any) -> bool | None:
-    if answer is not None and answer not in (True, False):
-        raise StreamlearnError(f"an answer is True, False or None, not {answer!r:.60}")
-    return None if answer is None else bool(answer)
 
 
 def _parse(facts: dict[str, Any]) -> Parse:

@@ -1,0 +1,1 @@
+"""Learning the input language of a program from examples and its answers."""
