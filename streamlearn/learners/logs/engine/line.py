@@ -66,6 +66,7 @@ class Line:
     level: cython.int  # the token that is its level, or -1
     placeholders: tuple[str, ...]  # what masks leave
     traits: Traits
+    has_remarks: cython.bint  # whether a comma follows a closing bracket
     # The scanner's own: the depth of brackets, and a mark that divides fields.
     depth: cython.int
     divider: cython.Py_UCS4

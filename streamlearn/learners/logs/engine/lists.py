@@ -38,11 +38,8 @@ def lists_with_remarks(line: Line) -> cython.int:
     It takes three, or two if one has more than a plain word. Equal names are left to `repeats`.
     """
     first: cython.int = max(line.body, 1)
-    while first + 1 < line.count:
-        has_brackets: cython.bint = (
-            line.token(first + 1).depth or line.at(line.token(first).end) == ":"
-        )
-        stop: cython.int = remark_end(line, first) if has_brackets else 0
+    while line.has_remarks and first < line.count:
+        stop: cython.int = remark_end(line, first)
         if not stop:
             first += 1
             continue

@@ -29,7 +29,7 @@ LONGEST_WORD = cython.declare(cython.int, 300)  # characters
 @cython.cfunc
 def scan(line: Line, text: str) -> cython.int:
     line.begin(text)
-    line.depth, line.divider = 0, " "
+    line.depth, line.divider, line.has_remarks = 0, " ", False
     place: cython.int = level_letter(line)
     while place < line.size:
         c: cython.Py_UCS4 = line.at(place)
@@ -56,6 +56,7 @@ def scan(line: Line, text: str) -> cython.int:
                 line.depth += 1
             elif c in ")]}" and line.depth:
                 line.depth -= 1
+                line.has_remarks |= line.at(place + 1) == ","
             place += 1
     return 0
 
