@@ -8,6 +8,8 @@ from selenium.webdriver.support.select import Select
 
 from streamlearn.analysis.report import history, report
 from streamlearn.learners.registry import open_hypothesis
+from streamlearn.store.state import State
+from streamlearn.wording import counted
 from tests.analysis.states import learned, taught
 from tests.browser import BROWSERS, programs, started
 from tests.harness import run
@@ -241,10 +243,26 @@ def test_trees(show, state):
 
 def test_trees_that_await_an_oracle(show, state):
     with show(learned(state, sample(*SAMPLE_4), trees=True)) as page:
-        assert "awaits an oracle" in page.text(".notice")
+        assert f"an oracle's answers about {len(SAMPLE_4)} tree" in page.text(".notice")
 
 
 @pytest.mark.parametrize("settings", [{}, {"caution": 1}, {"trees": True}])
 def test_an_empty_state(show, state, settings):
     with show(learned(state, [], **settings)) as page:
         assert page.texts("section") == ["LearningNothing has been learned yet."]
+
+
+def test_templates_are_listed_as_the_command_lists_them(show, state):
+    names = "ann bob cyd dee eve fay gus hal ivy jon kim lee".split()
+    lines = ["disk is full", *(f"user {name} logged in" for name in names), "shutting down"]
+    run("learn", "--state", state, "--preset", "logs", input=lines + ["shutting down"] * 1200)
+    listed = run("templates", "--state", state, "--json").json
+    with show(State(state)) as page:
+        for order, key in ("most lines first", "count"), ("newest first", "template_id"):
+            Select(page.one("#templates select")).select_by_visible_text(order)
+            rows = sorted(listed, key=lambda row: -row[key])
+            assert page.texts("#templates .phrase") == [row["template"] for row in rows]
+            assert page.texts("#templates .margin b") == [counted(r["count"], "line") for r in rows]
+        page.search("templates", "1,201")
+        assert page.texts("#templates .phrase") == ["shutting down"]
+        assert len(page.all(".plot .line")) == len(page.all(".plot")) and not page.all("#classes")

@@ -175,6 +175,10 @@ def test_why_and_the_report_agree_with_check(learned):
     assert [word == "accepted" for word in headings] == learned.verdicts
     facts = json.loads(re.search(r'type="application/json"[^>]*>(.*?)</', state("report").out)[1])
     assert facts["version"] == len(facts["timeline"]["rows"]) == learned.version
+    [status], tiles = state("status", "--json").json, dict(facts["tiles"])
+    assert facts["tiles"][0][1] == status["sentences"] and tiles["versions"] == status["version"]
+    assert all(tiles[name] == status[name] for name in tiles.keys() & status.keys() - {"queries"})
+    assert tiles.get("queries answered") == status.get("queries", {}).get("answered")
 
 
 def test_the_manual_names_all_that_it_stores(learned):

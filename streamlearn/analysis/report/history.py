@@ -49,13 +49,11 @@ class History:
 
     def waiting(self, noun: str) -> list[Facts]:
         """A notice, if the learner is held up for want of answers."""
-        if not (needed := self.status.get("queries", {}).get("needed")):
+        queries, pending = self.status.get("queries"), self.status.get("pending", 0)
+        if not queries or not (pending or queries["needed"]):
             return []
-        pending = counted(self.status["pending"], noun.removesuffix("s"))
-        message = (
-            f"The learner awaits an oracle (open queries: {needed:,}), and is not done with"
-            f" {pending}. The command streamlearn oracle answers them."
-        )
+        left = f" about {counted(pending, noun.removesuffix('s'))}" if pending else ""
+        message = f"The learner awaits an oracle's answers{left}; streamlearn oracle gives them."
         return [{"message": message}]
 
     def timeline(self) -> Facts:
