@@ -20,7 +20,8 @@ from xxhash import xxh3_64_intdigest
 
 from streamlearn.analysis.near_misses import near_misses, splices
 from streamlearn.grammar.table import Phrase
-from streamlearn.learners.base import Hypothesis, Trainable
+from streamlearn.learners.abilities import Trainable
+from streamlearn.learners.base import Hypothesis
 from streamlearn.learners.registry import kind_of
 from streamlearn.settings import MiB, Settings
 from streamlearn.store.memory import learner_room, memory_limit

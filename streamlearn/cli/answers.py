@@ -11,8 +11,8 @@ from streamlearn.cli.render import write_json, write_lines
 from streamlearn.cli.teaching import query_format, sum_up
 from streamlearn.daemon.running import apply_once, opened
 from streamlearn.errors import InputError
+from streamlearn.learners.abilities import Suspecting
 from streamlearn.learners.asking import QueryFormat
-from streamlearn.learners.base import Suspecting
 from streamlearn.learners.registry import open_hypothesis
 from streamlearn.store import answers as stored
 from streamlearn.wording import Facts

@@ -8,7 +8,8 @@ from streamlearn.cli.options import Given, version_option, with_settings
 from streamlearn.cli.render import write_as_they_are, write_json
 from streamlearn.cli.show import pending_option, print_hypothesis, raw_option, read_hypothesis
 from streamlearn.errors import StreamlearnError
-from streamlearn.learners.base import Hypothesis, reduction_system
+from streamlearn.learners.abilities import reduction_system
+from streamlearn.learners.base import Hypothesis
 from streamlearn.text.escape import escape
 
 FORMATS = ("nltk", "pcfg", "lark", "gbnf", "json", "dot", "reductions", "ldg")

@@ -75,7 +75,7 @@ def _read(path: str, settings: Settings) -> list[str]:
 def _forget_here(given: Given, texts: list[str], erase: bool) -> Facts:
     from streamlearn.daemon import erasing
     from streamlearn.daemon.running import apply_once, held, load
-    from streamlearn.learners.base import withdraw
+    from streamlearn.learners.abilities import withdraw
     from streamlearn.store.journal import Step
 
     kind = kind_of(open_state(given).settings)

@@ -25,7 +25,7 @@ from streamlearn.daemon.recorder import Observer
 from streamlearn.daemon.running import Opened, opened, run
 from streamlearn.daemon.sources import Batch, Stop, feed, file_batches, followed_batches
 from streamlearn.errors import StreamlearnError
-from streamlearn.learners.base import Batching
+from streamlearn.learners.abilities import Batching
 from streamlearn.learners.registry import kind_of
 from streamlearn.settings import Settings
 from streamlearn.store.journal import Head, Page

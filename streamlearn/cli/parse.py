@@ -17,7 +17,7 @@ from streamlearn.cli.options import (
 from streamlearn.cli.render import write, write_json
 from streamlearn.cli.show import pending_option, read_hypothesis
 from streamlearn.grammar.parse_tree import ParseTree
-from streamlearn.learners.base import Enumerating
+from streamlearn.learners.abilities import Enumerating
 from streamlearn.learners.registry import kind_of
 from streamlearn.text.files import read_texts
 from streamlearn.text.notation import TextReader

@@ -20,7 +20,7 @@ from streamlearn.cli.render import write_json, write_lines
 from streamlearn.cli.values import Whole
 from streamlearn.grammar.export.reduction_system import ARROW, spell
 from streamlearn.grammar.reduction_system import Outcome
-from streamlearn.learners.base import reduction_system
+from streamlearn.learners.abilities import reduction_system
 from streamlearn.learners.registry import kind_of, open_hypothesis
 from streamlearn.text.files import read_texts, source_name
 from streamlearn.text.notation import TextReader

@@ -6,7 +6,8 @@ from streamlearn import diagnostics
 from streamlearn.cli.options import Given, json_option, open_state, version_option, with_settings
 from streamlearn.cli.process import prepare_to_read
 from streamlearn.cli.render import write_json, write_lines
-from streamlearn.learners.base import Hypothesis, Postponing, Tabulated
+from streamlearn.learners.abilities import Postponing, Tabulated
+from streamlearn.learners.base import Hypothesis
 from streamlearn.learners.registry import open_hypothesis
 from streamlearn.wording import counted
 

@@ -15,7 +15,7 @@ from streamlearn.cli.options import (
 from streamlearn.cli.render import write_json, write_lines, write_log
 from streamlearn.cli.show import read_hypothesis
 from streamlearn.errors import StreamlearnError
-from streamlearn.learners.base import Templated, amend
+from streamlearn.learners.abilities import Templated, amend
 from streamlearn.store.events import encode
 from streamlearn.wording import Facts
 

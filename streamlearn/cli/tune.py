@@ -15,7 +15,7 @@ from streamlearn.cli.process import prepare_to_read
 from streamlearn.cli.render import write_json, write_lines
 from streamlearn.errors import StreamlearnError
 from streamlearn.grammar.table import Phrase
-from streamlearn.learners.base import Trainable
+from streamlearn.learners.abilities import Trainable
 from streamlearn.learners.registry import kind_of
 from streamlearn.settings import DEFAULTS, Settings, flag
 from streamlearn.text.files import STDIN, check_paths, read_texts, source_name

@@ -16,7 +16,8 @@ from streamlearn.daemon.pipeline import Pipeline
 from streamlearn.daemon.streams import Resend, Sending
 from streamlearn.daemon.subscribers import Changes, taken
 from streamlearn.diagnostics import Refusals
-from streamlearn.learners.base import Model, Origin, amend, withdraw
+from streamlearn.learners.abilities import amend, withdraw
+from streamlearn.learners.base import Model, Origin
 from streamlearn.protocol import Code, ProtocolError
 from streamlearn.store import snapshots
 from streamlearn.store.events import decode, encode

@@ -12,8 +12,9 @@ from itertools import chain, groupby, islice, pairwise
 from typing import Any, NamedTuple
 
 from streamlearn.errors import InputError, StreamlearnError
+from streamlearn.learners.abilities import Batching, Replaying
 from streamlearn.learners.asking import AskingModel
-from streamlearn.learners.base import NOWHERE, Batching, Kind, Model, NotTaken, Replaying
+from streamlearn.learners.base import NOWHERE, Kind, Model, NotTaken
 from streamlearn.store.answers import Answered, answers
 from streamlearn.store.journal import Journal, Step
 from streamlearn.store.state import State

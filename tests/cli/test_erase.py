@@ -8,7 +8,7 @@ import pytest
 
 from streamlearn.client.common import Disconnected
 from streamlearn.errors import StreamlearnError
-from streamlearn.learners.base import amend
+from streamlearn.learners.abilities import amend
 from streamlearn.learners.sentences.versions import WITHDRAWN
 from streamlearn.protocol import ProtocolError
 from streamlearn.store.journal import JournalError
