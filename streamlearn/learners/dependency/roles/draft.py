@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 from streamlearn.learners.dependency.roles.odds import NO_ROLE
 from streamlearn.learners.dependency.roles.review import Review
-from streamlearn.learners.dependency.roles.rules import Role, Rule
+from streamlearn.learners.dependency.roles.rules import SENTENCE, Role, Rule
 from streamlearn.learners.dependency.roles.theory import Task, Theory
 from streamlearn.trees.forest import Node
 
@@ -105,6 +105,8 @@ class Draft:
                             break
                     if all(answers):
                         self.body[place], self.proof[place] = each, witness
+                        if theory.beliefs.retired.get(each):
+                            theory.beliefs.retired[each] -= 1
                         return
                     if unsure == NO_ROLE and False not in answers and True in answers:
                         unsure = each  # "don't know" is no reason for a new role
@@ -114,10 +116,12 @@ class Draft:
     def _likeliest(self, place: int, tried: set[Role], founding: bool) -> list[Role]:
         theory, dependent = self.theory, self.real[place]
         roles = [r for r, some in enumerate(theory.beliefs.witnesses) if some and r not in tried]
-        active = [role for role in roles if role not in theory.beliefs.retired]
+        shape, derived = theory.forest.shapes[dependent], theory.rules.roles(dependent)
+        if roles[:1] == [SENTENCE] and not theory.odds.heads(SENTENCE, shape[0]):
+            del roles[0]  # should it hold the dependent after all, the two roles are joined later
+        active = [role for role in roles if not theory.beliefs.retired.get(role)]
         roles = active if active or not founding else roles
         before = self.body[place - 1] if place else NO_ROLE
-        shape, derived = theory.forest.shapes[dependent], theory.rules.roles(dependent)
         return theory.odds.ranked(roles, self.rule, place, before, shape, derived)
 
     def _tests(self, place: int, filler: Role) -> Iterator[Node]:

@@ -28,7 +28,7 @@ class Explainer:
         if theory.accepts(tree) or not (yield from self.review.stands(tree)):
             return
         role, subtree = theory.beliefs.claims.get(tree, (SENTENCE, tree))
-        in_use = role in theory.odds.uses and role not in theory.beliefs.retired
+        in_use = role in theory.odds.uses and not theory.beliefs.retired.get(role)
         moved = theory.question(role, subtree) != tree  # the role has another context by now
         if not in_use or moved or role in theory.rules.roles(subtree):
             role, subtree = SENTENCE, tree
@@ -65,7 +65,7 @@ class Explainer:
         ):
             for filler, dependent, roles in zip(rule[1][2:], dependents, below, strict=True):
                 if filler not in roles:
-                    if filler in theory.beliefs.retired:
+                    if theory.beliefs.retired.get(filler):
                         break
                     holds = yield from theory.answer(theory.question(filler, dependent))
                     if not holds:

@@ -76,6 +76,18 @@ class Odds:
                     found.append((-chance, rule))
         return [rule for _, rule in sorted(found)[:OLD_RULES]]
 
+    def heads(self, role: Role, word: str) -> bool:
+        """Whether the word heads some rule of the role."""
+        return role in self.counts[word]
+
+    def usual(self, rule: Rule, place: int, role: Role) -> float:
+        """How usual a role is in slots like this one."""
+        before = rule[1][1 + place] if place else NO_ROLE
+        near, middle, far = [self.counts[kind] for kind in _kinds_of_slot(rule, place, before)]
+        return sum(
+            [table.get(role, 0) / (1 + sum(table.values())) for table in (near, middle, far)]
+        )
+
     def chances(self, roles: list[Role], shape: Shape) -> list[float]:
         """For each role, that it holds a subtree of this shape which its rules do not derive."""
         heads, words = self.counts[head(shape)], self.counts[shape[0]]

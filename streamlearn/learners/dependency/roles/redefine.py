@@ -12,6 +12,7 @@ witness it takes over from all those whose work it can do.
 
 from __future__ import annotations
 
+from functools import partial
 from heapq import nsmallest
 from itertools import compress
 
@@ -23,6 +24,7 @@ from streamlearn.trees.forest import Context, Node
 STRICTER = 3  # members that are tried as a better witness
 LONGEST_WITNESS = 14  # of those, in words
 FEWEST_POLLED, MOST_POLLED = 4, 7  # slots
+STRICT_ENOUGH = 4  # dependents, for a witness that is not challenged
 NARROWINGS = 4  # of one role, so that two contexts cannot take turns for ever
 
 
@@ -47,13 +49,43 @@ def redefine(
         yield from _retest(theory, review, role, witness)
 
 
+def challenge(theory: Theory) -> Task[Node | None]:
+    """Try each role's strictest member in its slots, before more rules come to rest on them.
+
+    One that all accept takes the place of the first witness. Gives a tree that is refused, if any.
+    """
+    beliefs, shapes = theory.beliefs, theory.forest.shapes
+    best: dict[Role, Node] = {}
+    rows = [row for row in beliefs.rows if theory.forest.sizes[row] <= LONGEST_WITNESS]
+    for row in sorted(rows, key=partial(_laxity, theory), reverse=True):
+        best.update(dict.fromkeys(theory.rules.roles(row), row))
+    best = {
+        role: row
+        for role, row in sorted(best.items())
+        if role in theory.odds.uses
+        and beliefs.witnesses[role]
+        and len(shapes[beliefs.witnesses[role][0]]) < min(len(shapes[row]), 2 + STRICT_ENOUGH)
+    }
+    tests = {theory.question(role, row): [role] for role, row in best.items()}
+    for rule in theory.useful():
+        body, proof = rule[1][2:], beliefs.proofs[rule]
+        if tested := [role for role in body if role in best]:
+            tests[theory.trial(rule, map(best.get, body, proof))] = tested
+    answers = yield from theory.answers(list(tests))
+    doubted = {role for tree, roles in tests.items() if not theory.known[tree] for role in roles}
+    for role in [role for role in best if role not in doubted]:
+        needed = [old for old in beliefs.witnesses[role] if (role, old) in beliefs.duties]
+        beliefs.witnesses[role] = tuple(dict.fromkeys([best[role], *needed]))
+    return list(tests)[answers.index(False)] if False in answers else None
+
+
+def _laxity(theory: Theory, row: Node) -> tuple[int, int, int]:
+    return -len(theory.forest.shapes[row]), len(theory.rules.roles(row)), theory.forest.sizes[row]
+
+
 def _strictest(theory: Theory, role: Role, slot: Context, member: Node) -> Task[Node]:
     """A member of the role that the slot refuses, as it does this one."""
-    shapes, sizes, roles = theory.forest.shapes, theory.forest.sizes, theory.rules.roles
-
-    def laxity(row: Node) -> tuple[int, int, int]:
-        return -len(shapes[row]), len(roles(row)), sizes[row]
-
+    shapes, sizes, laxity = theory.forest.shapes, theory.forest.sizes, partial(_laxity, theory)
     least = len(shapes[member])
     rows = [
         row

@@ -1,7 +1,7 @@
 """Do with fewer roles and rules.
 
 A role is *within* another if each of its rules has a match there, whose roles are in turn no
-smaller. Where the smaller role stands in a slot, the larger is tried, until a slot refuses it. A
+smaller. Where the smaller role stands in a slot, the larger is tried, until slots refuse it. A
 rule that a wider one makes needless goes, and a role that is left in no slot goes with it. This is
 also what undoes a distinction that was made for an answer which has since changed.
 """
@@ -11,9 +11,12 @@ from __future__ import annotations
 from streamlearn.learners.dependency.roles.review import Review
 from streamlearn.learners.dependency.roles.rules import SENTENCE, Role, Rule
 from streamlearn.learners.dependency.roles.theory import AGAIN, Task, Theory, together
+from streamlearn.learners.dependency.roles.widen import SMALL
 from streamlearn.trees.walks import Shape
 
 FEWEST_RULES, RULES_A_SLOT = 5, 2  # of a role that is taken for a union
+RECALL = 5  # times that it must be needed to come back
+REFUSALS = 3  # more than acceptances, that end the trials of one role in another's slots
 
 Order = set[tuple[Role, Role]]
 
@@ -48,17 +51,19 @@ def prune(theory: Theory) -> None:
 def retire_unions(theory: Theory) -> None:
     """A role with many rules and few slots is mostly a union of others, and repeats their rules.
 
-    From then on it gets a new slot or member only where no other role will do.
+    From then on it gets a new slot or member only where no other role will do. If that keeps
+    happening, it was no union.
     """
     beliefs, uses = theory.beliefs, theory.odds.uses
     for role, size in sorted(theory.odds.sizes.items()):
         spared = role == SENTENCE or role in beliefs.retired or role in beliefs.guessed.values()
         if not spared and size >= max(FEWEST_RULES, RULES_A_SLOT * uses.get(role, 0) + 1):
-            beliefs.retired[role] = None
+            beliefs.retired[role] = RECALL
 
 
 def _promote(theory: Theory, review: Review, order: Order, small: Role, large: Role) -> Task[None]:
     beliefs, equal = theory.beliefs, (large, small) in order
+    credit = 1 if len(beliefs.proofs) < SMALL else REFUSALS
     for rule in theory.users(small):
         if rule not in beliefs.proofs:
             continue
@@ -74,9 +79,14 @@ def _promote(theory: Theory, review: Review, order: Order, small: Role, large: R
             if (yield from theory.answer(tree)) is False:
                 yield from review.stands(tree)  # it alone may be what keeps the roles apart
             if not theory.known[tree]:
-                beliefs.apart[small, large] = None
-                return
-        theory.add(wider, proof)
+                credit -= 1
+                break
+        else:
+            credit += 1
+            theory.add(wider, proof)
+        if not credit:
+            beliefs.apart[small, large] = None
+            return
 
 
 def _needless(theory: Theory, order: Order, rule: Rule) -> bool:

@@ -16,6 +16,7 @@ from streamlearn.learners.dependency.core import Reason
 from streamlearn.learners.dependency.roles import audit, widen
 from streamlearn.learners.dependency.roles.blame import blame
 from streamlearn.learners.dependency.roles.explain import Explainer
+from streamlearn.learners.dependency.roles.redefine import challenge
 from streamlearn.learners.dependency.roles.review import Review
 from streamlearn.learners.dependency.roles.rules import SENTENCE
 from streamlearn.learners.dependency.roles.simplify import prune, retire_unions, simplify
@@ -25,6 +26,7 @@ from streamlearn.trees.forest import Node
 UNAUDITED = 30  # sentences that are taken up before the first audit
 # Answers that fit no grammar would keep the learner asking for ever.
 PATIENCE, PATIENCE_A_ROW = 5000, 50
+MANY = 100  # sentences still to come, for which strict witnesses are worth their questions
 PASSES = 300  # over the answers, in one step
 GROWTH = 3  # of the number of answers about a role that are explained in one pass
 A_WORD = 3  # questions, for an estimate that has nothing else to go by
@@ -57,6 +59,10 @@ class Steps:
         early = beliefs.waiting and len(beliefs.sentences) < UNAUDITED
         if beliefs.unsettled:
             pass
+        elif beliefs.challenge:
+            beliefs.challenge = False
+            if (refused := (yield from challenge(theory))) is not None:
+                beliefs.unsettled = Reason.AUDIT, refused
         elif self.patient and not early and audit.due(theory, self.thorough):
             self.purpose = Purpose.EXPLAIN if beliefs.waiting else Purpose.AUDIT
             if (refused := (yield from audit.Audit(theory).run(self.thorough))) is not None:
@@ -104,6 +110,7 @@ class Steps:
         part, beliefs.waiting = beliefs.waiting[:count], beliefs.waiting[count:]
         for tree in part:
             take_up(theory, tree)
+        beliefs.challenge = len(beliefs.waiting) > MANY
         # Even trees that the rules derive bring new members to test them with.
         beliefs.clean = max(0, beliefs.clean - len(part))
         failed = [tree for tree in part if not theory.accepts(tree)]
@@ -177,7 +184,7 @@ class Steps:
         Those about one role often lack the same rule, so at first only a few of them are taken.
         """
         theory, beliefs = self.theory, self.beliefs
-        roles = [role for role in theory.odds.uses if role not in beliefs.retired]
+        roles = [role for role in theory.odds.uses if not beliefs.retired.get(role)]
         first = {theory.question(role, w) for role in roles for w in beliefs.witnesses[role]}
         urgent = [tree for tree in wrong if tree in beliefs.sentences or tree in first]
         if beliefs.waiting or urgent:

@@ -41,7 +41,8 @@ class Beliefs:
     apart: dict[tuple[Role, Role], None] = field(default_factory=dict)  # a slot took only the first
 
     narrowed: dict[Role, int] = field(default_factory=dict)  # how often its context was replaced
-    retired: dict[Role, None] = field(default_factory=dict)  # to be tried last
+    # A role is tried last until it has been needed so many more times.
+    retired: dict[Role, int] = field(default_factory=dict)
 
     # By rule.
     proofs: dict[Rule, tuple[Node, ...]] = field(default_factory=dict)
@@ -67,6 +68,7 @@ class Beliefs:
     steps: int = 0
     unsettled: tuple[str, Node] | None = None  # why the rules may disagree with the answers
     clean: int = 0  # of the audit's tests, those that count towards its end
+    challenge: bool = False  # whether the witnesses are due to be challenged
     tidy: bool = True  # whether the rules are as they were last simplified
     spent: dict[str, int] = field(default_factory=dict)  # questions, by what they were for
     implied: dict[tuple[Role, Node], None] = field(default_factory=dict)  # found without asking

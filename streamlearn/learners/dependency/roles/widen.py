@@ -2,18 +2,19 @@
 
 A subtree stands for all that look like it: the same head over dependents with the same roles. The
 frequent ones come first, in much used roles that have rules like theirs. A no also settles every
-subtree whose dependents have only fewer roles. Last, each rule is tried on its own result, which
-finds recursion that the sample stops just short of, as that of the paper's Example 4 does.
+subtree whose dependents have only fewer roles. Slots are tried with some likely roles as well.
+Last, each rule is tried on its own result, which finds recursion that the sample stops just short
+of, as that of the paper's Example 4 does.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from heapq import nlargest
-from itertools import compress, product
+from itertools import chain, compress, permutations, product, zip_longest
 from operator import itemgetter
 
-from streamlearn.learners.dependency.roles.rules import SENTENCE, Head, Role, Roles, head
+from streamlearn.learners.dependency.roles.rules import SENTENCE, Head, Role, Roles, Rule, head
 from streamlearn.learners.dependency.roles.theory import Task, Theory
 from streamlearn.trees.forest import Node
 
@@ -29,7 +30,7 @@ def room(theory: Theory) -> int:
     """How many more questions this is worth."""
     beliefs, budget = theory.beliefs, BUDGET
     if len(beliefs.proofs) >= SMALL:
-        budget += len(beliefs.proofs)
+        budget += len(beliefs.proofs) // 1000 * 1000 + 500  # in steps, as its finds add rules
     if beliefs.guessed:
         budget = min(budget, 20 + A_GUESSED_RULE * len(beliefs.proofs) + A_FIND * beliefs.finds)
     return max(0, budget - beliefs.spent.get("widen", 0))
@@ -42,11 +43,12 @@ def search(theory: Theory, thorough: bool) -> Task[list[Cell]]:
     # A role may take in others. That it holds what they do needs no question, but it needs rules.
     complete = thorough or len(beliefs.proofs) < SMALL
     cells, found = _cells(theory, left), list[Cell]()
+    if not complete:
+        cells = filter(None, chain.from_iterable(zip_longest(cells, _rivals(theory))))
     while left > 0 and not found:
-        size, some = (
-            min(left, max(8, len(beliefs.proofs) // (2 if complete else 1))),
-            dict[Node, Cell](),
-        )
+        # Ranking the cells of a large grammar is too slow to do again after each find.
+        size = min(left, max(8, len(beliefs.proofs) // 2)) if complete else left
+        some: dict[Node, Cell] = {}
         for cell in cells:
             tree = theory.question(*cell)
             if not theory.accepts(tree):
@@ -78,6 +80,7 @@ def _cells(theory: Theory, most: int) -> Iterator[Cell]:
         elif not all(below) or not any(_within(below, other) for other in earlier):
             yield role, row
     yield from _homeless(theory)
+    yield from _kindred(theory)
     yield from _nested(theory)
 
 
@@ -108,14 +111,57 @@ def _within(below: tuple[Roles, ...], other: tuple[Roles, ...]) -> bool:
     return all(map(frozenset.issubset, below, other))
 
 
+def _rivals(theory: Theory) -> Iterator[Cell]:
+    """Where all that the sample has in a slot has a second role too, that may be the true one."""
+    rules, beliefs, sizes = theory.rules, theory.beliefs, theory.odds.sizes
+    shared: dict[Rule, tuple[int, tuple[Roles, ...]]] = {}
+    for row, times in beliefs.rows.items():
+        below = rules.below(row)
+        for role in sorted(rules.roles(row)):
+            for rule in rules.matching(row, role):
+                count, sets = shared.get(rule, (0, below))
+                shared[rule] = count + times, tuple(map(frozenset.intersection, sets, below))
+    scored = [
+        (count**0.5 * theory.odds.usual(rule, place, rival) * gain, rule, place, rival)
+        for rule, (count, sets) in shared.items()
+        for place, roles in enumerate(sets)
+        for rival in sorted(roles)
+        if rival != rule[1][2 + place] and beliefs.witnesses[rival]
+        for gain in [sizes[rival] / (sizes[rival] + sizes[rule[1][2 + place]])]
+    ]
+    scored.sort(key=itemgetter(0), reverse=True)
+    for _, rule, place, rival in scored:
+        yield _with(theory, rule, place, beliefs.witnesses[rival][0])
+
+
+def _kindred(theory: Theory) -> Iterator[Cell]:
+    """Roles whose words take the same dependents, as `dog` and `dogs` do, may share some slots."""
+    beliefs, rules = theory.beliefs, theory.rules
+    kin: dict[object, dict[Role, None]] = {}
+    for row in beliefs.rows:
+        if dependents := theory.forest.shapes[row][2:]:
+            family = kin.setdefault((theory.forest.shapes[row][1], dependents), {})
+            family.update(dict.fromkeys(sorted(rules.roles(row) - {SENTENCE})))
+    pairs = dict.fromkeys(pair for roles in kin.values() for pair in permutations(roles, 2))
+    for (role, other), rule in product(pairs, theory.useful()):
+        for place, filler in enumerate(rule[1][2:]):
+            if filler == role and beliefs.witnesses[other]:
+                yield _with(theory, rule, place, beliefs.witnesses[other][0])
+
+
+def _with(theory: Theory, rule: Rule, place: int, dependent: Node) -> Cell:
+    """The rule's role, and its proof with another dependent in one slot."""
+    proof = theory.beliefs.proofs[rule]
+    return rule[0], theory.built(rule, (*proof[:place], dependent, *proof[place + 1 :]))
+
+
 def _homeless(theory: Theory) -> Iterator[Cell]:
     """A slot may take more than its role does, so a fragment with no role is tried in each."""
     beliefs = theory.beliefs
     fragments = [row for row in beliefs.fragments if not theory.rules.roles(row)]
     for rule in theory.useful() if fragments else ():
-        proof = beliefs.proofs[rule]
-        for place, row in product(range(len(proof)), fragments):
-            yield rule[0], theory.built(rule, (*proof[:place], row, *proof[place + 1 :]))
+        for place, row in product(range(len(rule[1]) - 2), fragments):
+            yield _with(theory, rule, place, row)
 
 
 def _nested(theory: Theory) -> Iterator[Cell]:
@@ -123,7 +169,7 @@ def _nested(theory: Theory) -> Iterator[Cell]:
         proof = theory.beliefs.proofs[rule]
         result = theory.built(rule, proof)
         for place, filler in enumerate(rule[1][2:]):
-            row = theory.built(rule, (*proof[:place], result, *proof[place + 1 :]))
+            _, row = _with(theory, rule, place, result)
             for role in dict.fromkeys([rule[0], filler]):
                 if role not in theory.rules.roles(row):
                     yield role, row
