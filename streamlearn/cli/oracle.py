@@ -116,6 +116,8 @@ def _here(given: Given, oracle: Oracle) -> int:
         if answering.done():
             count = answering.result()
         drop(answering)
+        if count:
+            await dialogue.conclude()
 
     with opened(given) as held:
         caught = run(held, Observer(), job)

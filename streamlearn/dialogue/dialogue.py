@@ -142,6 +142,10 @@ class Dialogue:
         """The input has ended, so the audit may begin."""
         await self._apply(partial(self._rest, None))
 
+    async def conclude(self) -> None:
+        """The oracle has stopped for now, so its last answers should count."""
+        await self._apply(lambda model: model.conclude())
+
     def _apply(self, action: Any) -> asyncio.Future[Step]:
         def act(model: Model) -> Any:
             if model is not self._model:

@@ -95,7 +95,7 @@ def read_off(treebank: Iterable[Example]) -> DependencyGrammar:
     """The grammar of trees that come with each word's relation, which serves as its nonterminal."""
     root = ""  # no relation is empty
     rules: dict[Rule, None] = {}
-    for tree, fragment, relations in treebank:
+    for tree, fragment, relations in dict.fromkeys(treebank):
         below = dependents(tree.heads)
         for word, head in enumerate(tree.heads, 1):
             left = tuple(relations[each - 1] for each in below[word] if each < word)

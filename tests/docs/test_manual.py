@@ -85,10 +85,15 @@ def test_teaching_a_little_english(tmp_path):
     follow(steps("docs/trees.md"), tmp_path, quiet=False)
 
 
+def test_trees_in_python():
+    failed, attempted = doctest.testfile(str(ROOT / "docs/trees.md"), False, encoding="utf-8")
+    assert attempted and not failed
+
+
 def test_the_picture_and_the_notations_of_trees(state):
     picture, trees, rules, _ = blocks("docs/trees.md", "text")
     sample = shlex.split(steps("docs/trees.md")[0][0])[2:-2]
-    run("learn", "--trees", "--audit", "auto", "--state", state, input=sample)
+    run("learn", "--trees", "--state", state, input=sample)
     assert picture in run("oracle", "--state", state, "--no-daemon", input=["n"] * 5).out
     assert [brackets.parse(line).fragment for line in trees.splitlines()] == [False, True, False]
     assert len(grammar(rules).rules) == 6

@@ -68,7 +68,6 @@ class TreeModel(AskingModel[Tree], Generic[C]):
     def __init__(self, kind: TreeKind, state: State | None, version: int | None = None) -> None:
         """With a `version`, it is the learner as it was about then, and must not be stored."""
         super().__init__(kind.queries())
-        gc.set_threshold(50_000)  # learning makes millions of tuples, and none of them is garbage
         self._kind, self._state = kind, state
         self.learner: C = self.core()
         self.given = Given()
@@ -244,6 +243,7 @@ class TreeModel(AskingModel[Tree], Generic[C]):
         self.doubts = {number: set(names) for number, names in working["doubts"].items()}
 
     def _open(self, state: State, version: int | None) -> None:
+        gc.set_threshold(300_000)  # learning makes millions of tuples, and few are garbage
         saved, after = checkpoint.read(state.checkpoint) if version is None else None, 0
         with state.journal() as journal:
             last, self.count, *_ = journal.head()

@@ -14,7 +14,7 @@ from itertools import combinations
 from streamlearn.trees.tree import Tree
 
 FEWEST_AGAINST = FEWEST_ALIKE = 2
-ALIKE = 3  # pairs of sentences, for each pair with two verdicts other than the suspect's own
+ALIKE = 10  # pairs of sentences, for each pair with two verdicts other than the suspect's own
 MOST_WORDS = 30  # that are compared in one place
 
 

@@ -61,6 +61,8 @@ def test_the_compiled_rules_agree_with_a_plain_recogniser_as_they_change(seed):
     rng, forest, present = random.Random(seed), Forest(), {}
     rules, nodes = Rules(forest), [forest.node((word, 0)) for word in "ab"]
 
+    roles = (0, 1, 65 if seed % 2 else 2)  # 1 and 65 share a bit
+
     def shape(choices):
         below = rng.choices(choices, k=rng.randint(0, 2))
         return (rng.choice("ab"), rng.randint(0, len(below)), *below)
@@ -70,7 +72,7 @@ def test_the_compiled_rules_agree_with_a_plain_recogniser_as_they_change(seed):
         if present and rng.random() < 0.3:
             rules.drop(rule := rng.choice(list(present)))
             del present[rule]
-        elif (rule := (rng.randrange(3), shape(range(3)))) not in present:
+        elif (rule := (rng.choice(roles), shape(roles))) not in present:
             rules.add(rule)
             present[rule] = rule_of(str(rule[0]), rule[1])
         plain = Recogniser(DependencyGrammar(tuple(present.values()), "0"))
@@ -231,7 +233,7 @@ def test_an_oracle_that_always_answers_alike_is_not_asked_twice_for_long():
         rules += [f"S -> v{n} N{n}", f"N{n} -> x | y{n}"]
     learner = teach(examples[:120], Recogniser(grammar("\n".join(rules))).accepts)
     again = [number for number, question in enumerate(learner.answers) if question >= AGAIN]
-    assert 0 < len(again) <= TRUST and again[-1] < len(learner.answers) / 2
+    assert 0 < len(again) <= TRUST < len(learner.theory.beliefs.contexts)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -42,6 +42,49 @@ def head(shape: Shape) -> Head:
 
 @cython.final
 @cython.cclass
+class RuleList:
+    """Rules with one head. Their roles are kept in C too, where most are quickly ruled out."""
+
+    rules: list[Rule]
+    bits: Vector  # for each dependent of each rule: its role's
+
+    def __init__(self) -> None:
+        self.rules, self.bits = [], Vector(cython.sizeof(cython.ulonglong), 0)
+
+    @cython.cfunc
+    def append(self, rule: tuple[Any, ...]) -> Done:
+        self.rules.append(rule)
+        for role in rule[1][2:]:
+            index: cython.int = self.bits.push()
+            masks(self.bits)[index] = bit(role)
+
+    @cython.cfunc
+    def remove(self, rule: tuple[Any, ...]) -> Done:
+        width: cython.Py_ssize_t = len(rule[1]) - 2
+        place: cython.Py_ssize_t = self.rules.index(rule)
+        index: cython.Py_ssize_t
+        del self.rules[place]
+        self.bits.count -= width
+        for index in range(place * width, self.bits.count):
+            masks(self.bits)[index] = masks(self.bits)[index + width]
+
+    @cython.cfunc
+    def candidates(self, start: cython.int, seen: Vector) -> list[Rule]:
+        """Those from `start` on that may take dependents whose roles have these bits."""
+        index: cython.Py_ssize_t
+        place: cython.Py_ssize_t
+        found = []
+        for index in range(start, len(self.rules)):
+            for place in range(seen.count):
+                if not masks(self.bits)[index * seen.count + place] & masks(seen)[place]:
+                    break
+            else:
+                found.append(self.rules[index])
+        return found
+
+
+@cython.final
+@cython.cclass
 class Rules:
     shapes: list[Shape]
     age: cython.int
@@ -49,14 +92,17 @@ class Rules:
     links: Vector
     stack: Vector
     steps: Vector
-    step_numbers: dict[tuple[int, ...], int]
-    step_roles: list[tuple[Roles, ...]]  # of the dependents
+    step_numbers: dict[bytes, int]
+    key: Vector  # scratch: a step's head and states
     head_numbers: dict[Head, int]
-    head_rules: list[list[Rule]]
-    head_edits: list[list[tuple[bool, Rule]]]  # whether it was added
+    head_rules: list[RuleList]
+    head_edits: list[RuleList]  # all that have come or gone
     edit_counts: Vector
     states: list[Roles]
     state_numbers: dict[Roles, int]
+    state_bits: Vector
+    shared_bits: cython.bint  # whether there are so many roles that some have the same bit
+    seen: Vector  # scratch: the bits of each dependent's state
 
     def __init__(self, forest: Forest) -> None:
         self.shapes, self.age = forest.shapes, 1
@@ -65,20 +111,26 @@ class Rules:
             Vector(cython.sizeof(Link), 0),
         )
         self.stack, self.steps = Vector(cython.sizeof(cython.int), 0), Vector(cython.sizeof(Step))
-        self.step_numbers, self.step_roles = {}, [()]  # step 0 stands for none yet
+        self.key = Vector(cython.sizeof(cython.int))
+        self.step_numbers = {}  # step 0 stands for none yet
         self.head_numbers, self.head_rules, self.head_edits = {}, [], []
         self.edit_counts = Vector(cython.sizeof(cython.int), 0)
         self.states, self.state_numbers = [frozenset()], {frozenset(): 0}
+        self.state_bits = Vector(cython.sizeof(cython.ulonglong))
+        self.seen = Vector(cython.sizeof(cython.ulonglong))
 
     def add(self, rule: Rule) -> None:
-        self.head_rules[self.edited(True, rule)].append(rule)
+        own: RuleList = self.head_rules[self.edited(rule)]
+        own.append(rule)
 
     def drop(self, rule: Rule) -> None:
-        self.head_rules[self.edited(False, rule)].remove(rule)
+        own: RuleList = self.head_rules[self.edited(rule)]
+        own.remove(rule)
 
     def headed(self, shape: Shape) -> list[Rule]:
         """The rules with this shape's head, oldest first."""
-        return self.head_rules[self.head_number(shape)]
+        own: RuleList = self.head_rules[self.head_number(shape)]
+        return own.rules
 
     def roles(self, node: Node) -> Roles:
         return self.states[self.state(node)]
@@ -86,13 +138,13 @@ class Rules:
     def below(self, node: Node) -> tuple[Roles, ...]:
         """The roles of each dependent."""
         self.state(node)
-        return self.step_roles[self.subtree(node).step]
+        return self.dependent_roles(self.subtree(node))
 
     def matching(self, node: Node, role: Role) -> list[Rule]:
         """The rules by which a role derives a subtree."""
-        below = self.below(node)
-        found = self.head_rules[self.subtree(node).head]
-        return [rule for rule in found if rule[0] == role and takes(rule[1], below)]
+        self.state(node)
+        own = self.subtree(node)
+        return [rule for rule in self.taking(self.head_rules[own.head], 0, own) if rule[0] == role]
 
     def fillers(self, node: Node, roles: Roles, place: int) -> Roles:
         """The roles that may stand for one dependent of a subtree, for it to have one of these."""
@@ -100,7 +152,7 @@ class Rules:
         return frozenset(
             [
                 shape[2 + place]
-                for role, shape in self.head_rules[self.subtree(node).head]
+                for role, shape in self.headed(self.shapes[node])
                 if role in roles
                 and takes(
                     shape, (*below[:place], frozenset([shape[2 + place]]), *below[place + 1 :])
@@ -153,14 +205,15 @@ class Rules:
         for node in range(self.subtrees.count):  # each comes after its dependents
             if self.subtree(node).age != self.age:
                 self.update(node)
-        count: Any = self.subtrees.count
-        accepting = [SENTENCE in roles for roles in self.states]
-        return [
-            tree
-            for tree, member in verdicts.items()
-            if member is not None and tree < count
-            if accepting[self.subtree(tree).state] is not member
-        ]
+        accepting: bytes = bytes([SENTENCE in roles for roles in self.states])
+        wrong = []
+        for tree, member in verdicts.items():
+            key: cython.longlong = tree
+            if member is not None and key < self.subtrees.count:
+                derived: cython.bint = accepting[self.subtree(key).state]
+                if derived != (member is True):
+                    wrong.append(tree)
+        return wrong
 
     @cython.cfunc
     @cython.inline
@@ -180,17 +233,19 @@ class Rules:
         number = self.head_numbers.get(key)
         if number is None:
             number = self.head_numbers[key] = len(self.head_rules)
-            self.head_rules.append([])
-            self.head_edits.append([])
+            self.head_rules.append(RuleList())
+            self.head_edits.append(RuleList())
             self.edit_counts.append(0)
         return number
 
     @cython.cfunc
-    def edited(self, added: bool, rule: Rule) -> cython.int:
+    def edited(self, rule: Rule) -> cython.int:
         number: cython.int = self.head_number(rule[1])
-        self.head_edits[number].append((added, rule))
+        edits: RuleList = self.head_edits[number]
+        edits.append(rule)
         self.edit_counts.ints()[number] += 1
         self.age += 1
+        self.shared_bits |= max(rule[0], *rule[1][2:], 0) >= 64
         return number
 
     @cython.cfunc
@@ -248,45 +303,73 @@ class Rules:
             own.step = self.step_number(own)
         step = cython.cast(cython.pointer[Step], self.steps.data) + own.step
         if step.edits != self.edit_counts.ints()[own.head]:
-            self.catch_up(step, own.head, self.step_roles[own.step])
+            if not step.edits or self.taking(self.head_edits[own.head], step.edits, own):
+                step.state = self.state_number(self.taking(self.head_rules[own.head], 0, own))
+            step.edits = self.edit_counts.ints()[own.head]
         own.state, own.age = step.state, self.age
 
     @cython.cfunc
     def step_number(self, own: cython.pointer[Subtree]) -> cython.int:
-        index: cython.int
-        below = []
-        for index in range(own.first, own.first + own.count):
-            below.append(self.link(index).state)
-        key = (own.head, *below)
-        number = self.step_numbers.get(key)
-        if number is None:
-            number = self.step_numbers[key] = self.steps.count
-            self.steps.resize(self.steps.count + 1)
-            self.step_roles.append(tuple([self.states[state] for state in below]))
+        place: cython.int
+        self.key.resize(1 + own.count)
+        self.key.ints()[0] = own.head
+        for place in range(own.count):
+            self.key.ints()[1 + place] = self.link(own.first + place).state
+        key: bytes = self.key.data[: self.key.count * self.key.width]
+        number: cython.int = self.step_numbers.setdefault(key, self.steps.count)
+        if number == self.steps.count:
+            self.steps.resize(number + 1)
         return number
 
     @cython.cfunc
-    def catch_up(
-        self, step: cython.pointer[Step], number: cython.int, below: tuple[Roles, ...]
-    ) -> Done:
+    def taking(
+        self, rules: RuleList, start: cython.int, own: cython.pointer[Subtree]
+    ) -> list[Rule]:
+        place: cython.int
+        self.seen.resize(own.count)
+        for place in range(own.count):
+            masks(self.seen)[place] = masks(self.state_bits)[self.link(own.first + place).state]
+        found = rules.candidates(start, self.seen)
+        if found and self.shared_bits:
+            below = self.dependent_roles(own)
+            return [rule for rule in found if takes(rule[1], below)]
+        return found
+
+    @cython.cfunc
+    def dependent_roles(self, own: cython.pointer[Subtree]) -> tuple[Roles, ...]:
         index: cython.int
-        edit: tuple[Any, ...]
-        rule: tuple[Any, ...]
-        edits: list[Any] = self.head_edits[number]
-        rules: list[Any] = self.head_rules[number]
-        stale: cython.bint = len(edits) - step.edits > len(rules)
-        for index in range(len(edits) if stale else step.edits, len(edits)):
-            edit = edits[index]
-            rule = edit[1]
-            if takes(rule[1], below) and (rule[0] in self.states[step.state]) is not edit[0]:
-                stale = True
-                break
-        step.edits = len(edits)
-        if stale:
-            roles = frozenset([rule[0] for rule in rules if takes(rule[1], below)])
-            step.state = self.state_numbers.setdefault(roles, len(self.states))
-            if step.state == len(self.states):
-                self.states.append(roles)
+        below = []
+        for index in range(own.first, own.first + own.count):
+            below.append(self.states[self.link(index).state])
+        return tuple(below)
+
+    @cython.cfunc
+    def state_number(self, rules: list[Rule]) -> cython.int:
+        if not rules:
+            return 0
+        roles = frozenset([rule[0] for rule in rules])
+        number: cython.int = self.state_numbers.setdefault(roles, len(self.states))
+        if number == len(self.states):
+            self.states.append(roles)
+            self.state_bits.resize(number + 1)
+            for role in roles:
+                masks(self.state_bits)[number] |= bit(role)
+        return number
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def masks(vector: Vector) -> cython.pointer[cython.ulonglong]:
+    return cython.cast(cython.pointer[cython.ulonglong], vector.data)
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def bit(role: cython.int) -> cython.ulonglong:
+    one: cython.ulonglong = 1
+    return one << (role & 63)
 
 
 @cython.cfunc

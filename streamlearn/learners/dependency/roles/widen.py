@@ -19,6 +19,7 @@ from streamlearn.learners.dependency.roles.theory import Task, Theory
 from streamlearn.trees.forest import Node
 
 BUDGET = 1500  # questions
+FEW = 50  # sentences; more show of themselves which roles a slot takes
 SMALL = 200  # rules; the budget cannot complete a larger grammar
 # Relations have named the roles of the sample's subtrees, so few are left to find at first.
 A_GUESSED_RULE, A_FIND = 1, 10
@@ -80,7 +81,8 @@ def _cells(theory: Theory, most: int) -> Iterator[Cell]:
         elif not all(below) or not any(_within(below, other) for other in earlier):
             yield role, row
     yield from _homeless(theory)
-    yield from _kindred(theory)
+    if len(theory.beliefs.sentences) <= FEW:
+        yield from _kindred(theory)
     yield from _nested(theory)
 
 
