@@ -120,11 +120,11 @@ def test_trees_are_accepted_at_once_and_a_budget_is_kept(state, farm):
 
 def test_a_person_is_told_how_many_remain_and_when_a_question_comes_again(state):
     run("learn", "--trees", "--state", state, input=["[dogs] bark", "[cats] purr", "[cats] bark"])
-    screen = run("oracle", "--state", state, "--no-daemon", input=["y"] + ["n"] * 30).out
+    screen = run("oracle", "--state", state, "--no-daemon", input=["n", "y"] + ["n"] * 30).out
     assert re.search(r"Question 1 \(about \d+ more\)", screen)
     assert "once more" in screen and "No question is left" in screen
     [suspect] = run("answers", "--state", state, "--suspect", "--json").json
-    assert (suspect["number"], suspect["member"]) == (1, False)
+    assert (suspect["number"], suspect["member"]) == (2, False)
     assert "asked again" in suspect["suspect"]
 
 

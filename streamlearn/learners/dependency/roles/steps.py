@@ -29,7 +29,8 @@ PATIENCE, PATIENCE_A_ROW = 5000, 50
 MANY = 100  # sentences still to come, for which strict witnesses are worth their questions
 PASSES = 300  # over the answers, in one step
 GROWTH = 3  # of the number of answers about a role that are explained in one pass
-A_WORD = 3  # questions, for an estimate that has nothing else to go by
+# For the estimate: questions a word, until so many are taken up, and how they grow with the words.
+A_WORD, FEW_WORDS, NOVELTY = 3, 20, 0.6
 
 
 class Purpose(StrEnum):
@@ -58,7 +59,7 @@ class Steps:
         self.purpose, self.cause, edits = Purpose.EXPLAIN, None, theory.edits
         early = beliefs.waiting and len(beliefs.sentences) < UNAUDITED
         if beliefs.unsettled:
-            pass
+            pass  # a call has changed the sample or an answer, and settling that comes first
         elif beliefs.challenge:
             beliefs.challenge = False
             if (refused := (yield from challenge(theory))) is not None:
@@ -67,7 +68,6 @@ class Steps:
             self.purpose = Purpose.EXPLAIN if beliefs.waiting else Purpose.AUDIT
             if (refused := (yield from audit.Audit(theory).run(self.thorough))) is not None:
                 beliefs.unsettled = Reason.AUDIT, refused
-            edits = -1  # the audit itself says how much of its run a repair undoes
         elif beliefs.waiting:
             if len(beliefs.proofs) >= widen.SMALL:
                 retire_unions(theory)
@@ -89,20 +89,20 @@ class Steps:
     def remaining(self) -> int:
         """About how many questions are still to come."""
         theory, beliefs = self.theory, self.beliefs
-        sizes, rules = theory.forest.sizes, len(beliefs.proofs)
-        words = sum(map(sizes.__getitem__, beliefs.waiting))
-        taken = sum(beliefs.rows.values())
-        # New words bring ever fewer new rules.
-        growth = ((taken + words) / taken) ** 0.75 if rules and taken > 20 else 0
-        spent = beliefs.spent.get(Purpose.EXPLAIN, 0)
-        explaining = spent * (growth - 1) if growth else A_WORD * (taken + words) - spent
-        rules = int(rules * growth) if growth else max(rules, (taken + words) * 2 // 3)
-        auditing = audit.due(theory, self.thorough)
-        if beliefs.waiting or not beliefs.proofs:
+        taken, rules = sum(beliefs.rows.values()), len(beliefs.proofs)
+        words = taken + sum(map(theory.forest.sizes.__getitem__, beliefs.waiting))
+        spent, auditing = beliefs.spent.get(Purpose.EXPLAIN, 0), audit.due(theory, self.thorough)
+        explaining = 0.0
+        if beliefs.waiting or not rules:
+            if rules and taken > FEW_WORDS:
+                growth = (words / taken) ** NOVELTY
+                explaining, rules = spent * (growth - 1), int(rules * growth)
+            else:
+                explaining, rules = max(0, A_WORD * words - spent), max(rules, words * 2 // 3)
             auditing = min(audit.TESTS_A_SLOT * rules, audit.MOST_TESTS)
-        cells = rules * max(len(theory.odds.uses), int(rules**0.6)) - beliefs.spent.get("widen", 0)
-        widening = max(0, min(cells, widen.room(theory)))
-        return int(max(0, explaining) * bool(words or not beliefs.proofs)) + auditing + widening
+        roles = max(len(theory.odds.uses), int(rules**0.6))
+        widening = min(rules * roles - beliefs.spent.get(Purpose.WIDEN, 0), widen.room(theory))
+        return int(explaining) + auditing + max(0, widening)
 
     def _take(self) -> None:
         theory, beliefs = self.theory, self.beliefs
