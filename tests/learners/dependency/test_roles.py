@@ -123,13 +123,19 @@ def test_accepted_trees_still_count():
 
 def test_random_grammars_come_out_exactly_for_few_of_the_tables_queries():
     ours = theirs = 0
-    for target, examples in [*map(small_case, range(20)), large_case(0)]:
+    for target, examples in map(small_case, range(40)):
         oracle = Recogniser(target).accepts
         learner = teach(examples, oracle)
         assert difference(result(learner), target) is None
         ours += len(learner.answers)
         theirs += len(teach(examples, oracle, TableLearner).answers)
-    assert 6 * ours <= theirs  # scripts/score-trees has the figure for 200
+    assert 8 * ours <= theirs  # scripts/score-trees has the figure for 200
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_large_random_grammar_comes_out_exactly(seed):
+    target, examples = large_case(seed)
+    assert difference(result(teach(examples, Recogniser(target).accepts)), target) is None
 
 
 def test_a_true_sentence_is_not_outvoted_by_one_change_made_in_several_places():
