@@ -6,7 +6,6 @@ a model and the broker it goes by a number, which holds only for as long as that
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from math import inf
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from streamlearn.errors import InputError, StreamlearnError
@@ -19,7 +18,6 @@ from streamlearn.wording import Facts, abridged
 Q = TypeVar("Q", bound=tuple[Any, ...])
 
 Member = bool | None  # None is "don't know"
-FUNCTION = "function"  # the name of an oracle in Python
 
 
 class Round(NamedTuple):
@@ -195,35 +193,3 @@ def judge_trial(
             " learned from it; it has to refuse bad input (a program that is run for each query,"
             " with an exit status other than 0)"
         )
-
-
-def checked_member(answer: Any) -> Member:
-    if answer is not None and answer not in (True, False):
-        raise StreamlearnError(f"an answer is True, False or None, not {answer!r:.60}")
-    return None if answer is None else bool(answer)
-
-
-def ask_function(model: AskingModel[Q], oracle: Callable[[Q], Any] | None, most: int | None) -> int:
-    """Put the waiting questions to a function, and say how many there were.
-
-    If it raises, the answers so far are kept.
-    """
-    asked, most_ = 0, inf if most is None else most
-    model.finish()
-    if oracle:
-        members, others = model.trial()
-        answers = [checked_member(oracle(query)) for query in members + others]
-        judge_trial(model.written, members, others, answers)
-    while oracle and (numbers := model.round().questions):
-        if asked >= most_:
-            model.conclude()
-            break
-        replies = []
-        try:
-            for number in numbers[: int(min(len(numbers), most_ - asked))]:
-                query = model.query(number)
-                replies.append((number, query, checked_member(oracle(query))))
-        finally:
-            model.answer(FUNCTION, replies)
-        asked += len(replies)
-    return asked

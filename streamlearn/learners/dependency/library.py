@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from streamlearn.errors import InputError, StreamlearnError
+from streamlearn.errors import InputError
 from streamlearn.grammar.cfg import Grammar
-from streamlearn.learners.asking import FUNCTION, ask_function, checked_member
-from streamlearn.learners.base import NOWHERE, NotTaken
-from streamlearn.learners.dependency.kind import TreeKind, TreeQueries
+from streamlearn.learners.asking_library import AskingLearner
+from streamlearn.learners.dependency.kind import TreeQueries
 from streamlearn.learners.dependency.model import TreeModel
-from streamlearn.learners.registry import kind_of
-from streamlearn.library import Inputs, PublicLearner, checked_settings, several
+from streamlearn.library import Inputs, several
 from streamlearn.settings import Settings
-from streamlearn.store.state import State
 from streamlearn.text import brackets
 from streamlearn.text.files import read_texts
 from streamlearn.text.notation import TextReader
 from streamlearn.text.tree_words import lowered
 from streamlearn.trees.ldg import Rule
 from streamlearn.trees.tree import Example, Tree, Words
-
-Oracle = Callable[[Tree], bool | None]
 
 
 class Parse(NamedTuple):
@@ -50,7 +45,7 @@ class ShownGrammar:
         return self.words._repr_svg_()
 
 
-class TreeLearner(PublicLearner):
+class TreeLearner(AskingLearner):
     """Learns a dependency grammar from trees and an oracle.
 
     A tree is a `Tree`, a pair of words and heads, or a string in brackets or CoNLL-U. The oracle
@@ -59,16 +54,8 @@ class TreeLearner(PublicLearner):
     """
 
     opens = ("roles", "table")
-
-    def __init__(self, oracle: Oracle | None = None, **settings: Any) -> None:
-        self._set_up(checked_settings({**settings, "trees": True}), oracle)
-
-    @property
-    def version(self) -> int:
-        return self._model.version
-
-    def status(self) -> dict[str, Any]:
-        return self._model.status()
+    input = "trees"
+    _model: TreeModel[Any]
 
     def learn(self, tree: Any) -> None:
         """Take a tree, and ask the oracle until no question is left."""
@@ -88,20 +75,12 @@ class TreeLearner(PublicLearner):
             items += parsed.items
         self._learn(items)
 
-    def ask(self, max_queries: int | None = None) -> int:
-        """Put the waiting questions to the oracle, and say how many there were.
-
-        If the oracle raises, the answers so far are kept, and a later call goes on.
-        """
-        most = (self._kind.settings.max_queries or None) if max_queries is None else max_queries
-        return ask_function(self._model, self.oracle, most)
-
     def correct(self, tree: Any, member: bool | None) -> None:
         """Answer about any tree, in place of an earlier answer. It holds at once."""
         example = self._trees.one(tree)
         if example.fragment:
             raise InputError("an answer is about a whole tree, not a fragment")
-        self._model.correct(FUNCTION, example.tree, checked_member(member))
+        self._correct(example.tree, member)
 
     def forget(self, tree: Any) -> None:
         self._model.forget([self._trees.one(tree)])
@@ -125,47 +104,13 @@ class TreeLearner(PublicLearner):
         rules, start = hypothesis.shown
         return ShownGrammar(start, rules, hypothesis.shown.cfg(), tuple(hypothesis.show()))
 
-    def export(self, form: str) -> str:
-        return "".join([line + "\n" for line in self._model.hypothesis().export(form)])
+    def _argument(self, query: Tree) -> Tree:
+        return query
 
-    def functions(self) -> dict[str, Any]:
-        return {"oracle": self.oracle}
-
-    def to_data(self) -> Any:
-        settings = self._kind.settings
-        kept = {name: getattr(settings, name) for name in ("audit", "max_queries", "max_tokens")}
-        return {"settings": settings.language() | kept, "model": self._model.to_data()}
-
-    @classmethod
-    def from_data(cls, data: Any, **functions: Any) -> Self:
-        learner = cls(**functions)
-        learner._set_up(Settings(**data["settings"]), learner.oracle)
-        learner._model.restore(data["model"])
-        return learner
-
-    @classmethod
-    def from_state(cls, state: State, version: int, **functions: Any) -> Self:
-        learner, last = cls(**functions), version == state.chosen_version(None)
-        learner._set_up(replace(state.settings, state=""), learner.oracle)
-        learner._model = learner._kind.model(state, None if last else version)
-        return learner
-
-    def _set_up(self, settings: Settings, oracle: Oracle | None) -> None:
-        if oracle is not None and not callable(oracle):
-            raise StreamlearnError("the oracle is a function that takes a tree")
-        kind = kind_of(settings)
-        assert isinstance(kind, TreeKind)
-        self.oracle, self._kind = oracle, kind
-        self._model: TreeModel[Any] = kind.model(None)
-        self._trees = Inputs(kind.notation(), settings, self._example)
-        self._anything = Inputs(kind.check_notation(), settings, self._item)
-
-    def _learn(self, examples: Sequence[Example]) -> None:
-        _, verdicts = self._model.learn(examples, NOWHERE)
-        for verdict in verdicts:
-            if isinstance(verdict, NotTaken):
-                raise StreamlearnError(verdict.reason)
-        self.ask()
+    def _set_up(self, settings: Settings) -> None:
+        super()._set_up(settings)
+        self._trees = Inputs(self._kind.notation(), settings, self._example)
+        self._anything = Inputs(self._kind.check_notation(), settings, self._item)
 
     def _example(self, given: Any) -> Example:
         fields = given.tree if isinstance(given, Parse | Example) else given

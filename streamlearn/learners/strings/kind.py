@@ -56,10 +56,10 @@ class StringKind(Kind):
     def item(self, stored: Sequence[str]) -> Text:
         return Text(*stored)
 
-    def model(self, state: State | None) -> StringModel:
+    def model(self, state: State | None, version: int | None = None) -> StringModel:
         from streamlearn.learners.strings.model import StringModel
 
-        return StringModel(self, state)
+        return StringModel(self, state, version)
 
     def replay(self, old: State, without: Sequence[Text], model: Model) -> Iterator[Step]:
         """With its rests where they were, so that it asks what has been answered."""
