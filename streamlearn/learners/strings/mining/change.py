@@ -99,6 +99,8 @@ class Changer:
             return False
         if not (yield from self._holds_around(hole, new_part[1:], rule.witness)):
             return False
+        if not (yield from self._holds_in_a_chain(hole, rule.witness)):
+            return False
         if not (yield from self._holds_above(hole, chart.tokens)):
             return False
         if not hole.slot:
@@ -164,6 +166,18 @@ class Changer:
         hosts = {tuple(slot.row): slot for slot in slots if slot is not rule.home}
         ranked = sorted(hosts.values(), key=lambda slot: len(slot.row))
         return ranked[: MOST_HOSTS - 1] + ranked[-1:]
+
+    def _holds_in_a_chain(self, hole: Hole, phrase: Phrase) -> Dialogue[bool]:
+        """Whether a rule that forms lists, with the phrase in it, can still be a part of one."""
+        parent, slot = hole.rule, hole.slot
+        ends = [end for end in parent.ends if parent in end.row]
+        if not slot or len(ends) < 2:
+            return True
+        inner = parent.filled({slot: phrase})
+        for end in sorted(ends, key=lambda one: one is not slot):
+            if (yield from self._accepts(end.context.around(*inner))):
+                return True
+        return False
 
     def _holds_above(self, hole: Hole, tokens: Tokens) -> Dialogue[bool]:
         """Whether the rules further up still fit their slots with the new phrase inside."""

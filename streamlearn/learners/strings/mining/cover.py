@@ -249,7 +249,10 @@ class Coverer:
         if may_be_text and has_words and (yield from finder.takes_text(context)):
             known = [one for one in known if one[1].is_text]
         for rule, leaf in sorted(known, key=lambda one: -len(one[1].middle)):
-            if (yield from self._takes(start, stop, (leaf.hardest(),))):
+            other = next(
+                one for one in (leaf.hardest(), leaf.fresh(0), leaf.fresh(1), "") if one != word
+            )
+            if (yield from self._takes(start, stop, (other,))):
                 return rule
         if not is_word or (word.lower() in table.keywords and not known and table.is_name(word)):
             return None

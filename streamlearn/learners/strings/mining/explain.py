@@ -65,7 +65,7 @@ class Explainer:
         numbers = count()
 
         def offer(cost: float, hole: Hole, piece: Rule | None, what: Rule | Cover | None) -> None:
-            cost = round(cost + _cost(hole, chart, coverer), 2)
+            cost = round(cost + _cost(hole, chart, coverer, is_new=not isinstance(what, Rule)), 2)
             heapq.heappush(queue, (cost, hole.stop - hole.start, next(numbers), hole, piece, what))
 
         for hole in chart.holes():
@@ -161,15 +161,14 @@ def _swaps_operator(hole: Hole, tokens: Tokens) -> bool:
     )
 
 
-def _cost(hole: Hole, chart: Chart, coverer: Coverer) -> float:
-    """What the place of a change adds to its cost."""
+def _cost(hole: Hole, chart: Chart, coverer: Coverer, *, is_new: bool) -> float:
+    """What the place of a change adds to its cost. `is_new`: it makes a rule."""
     tokens, cost = chart.tokens, 0.0 if hole.slot else FACTORING
     if hole.start < hole.stop and is_beside_a_slot(hole.rule, hole.low, hole.high):
-        cost += (
-            BESIDE_A_SLOT * (1 + is_operator(tokens.words[hole.start]))
-            if hole.slot
-            else 2 * FACTORING
-        )
+        if not hole.slot:
+            cost += 2 * FACTORING
+        elif is_new:
+            cost += BESIDE_A_SLOT * (1 + is_operator(tokens.words[hole.start]))
     if not hole.slot and any(end in hole.part for end in hole.rule.ends):
         cost += FACTORING  # it would turn an operator and its operand into a phrase
     if len(hole.part) > 1 and any(isinstance(one, Slot) for one in hole.part):

@@ -1,5 +1,6 @@
 """Leaves that are too narrow. A slot may take more words than the leaf that it was given."""
 
+from copy import deepcopy
 from itertools import product
 
 from streamlearn.learners.strings.mining.leaves import MARKS, LeafFinder
@@ -101,11 +102,14 @@ class Widener:
             if slot in self._probed or not leaves:
                 continue
             self._probed.add(slot)
-            if any(rule.is_text for rule in leaves):
+            if slot is owners[slot].left and leaves[0].is_text and owners[slot].has_literals:
+                yield from self._narrow_end(slot, leaves[0])
+            elif any(rule.is_text for rule in leaves):
                 if slot not in owners[slot].ends and (yield from self._takes_marks(slot, leaves)):
                     widened |= yield from self._enter(
                         slot, (yield from self._finder.find(slot.context, "q"))
                     )
+            if any(rule.is_text for rule in leaves):
                 continue
             only_words = not any(rule.slots for rule in slot.row)
             if slot.takes_text or (
@@ -118,6 +122,25 @@ class Widener:
                     leaf = yield from self._finder.find(slot.context, word)
                     widened |= yield from self._enter(slot, leaf)
         return widened
+
+    def _narrow_end(self, slot: Slot, rule: Rule) -> Dialogue[None]:
+        """A mark that follows free text binds to its last unit, and may not take every unit.
+        Samples would find those one by one."""
+        table, leaf = self._table, deepcopy(rule.leaf)
+        assert leaf
+        odd = [unit for unit in leaf.last if not unit.isalnum()]
+        fine = yield from self._teacher.each(
+            odd, lambda unit: table.spell(slot.context.around("q" + unit))
+        )
+        if refused := set(odd).difference(fine):
+            for place in (leaf.alone, leaf.last):
+                place[:] = [unit for unit in place if unit not in refused]
+            leaf.changed()
+            table.rules.append(narrower := Rule([leaf], slot))
+            slot.ban(rule)
+            slot.admit(narrower)
+            narrower.is_new = False
+            order(table)
 
     def _takes_marks(self, slot: Slot, leaves: list[Rule]) -> Dialogue[bool]:
         """Whether a slot takes marks that the text it has from elsewhere does not."""
