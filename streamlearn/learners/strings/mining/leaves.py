@@ -15,6 +15,7 @@ from streamlearn.learners.strings.mining.lexemes import (
     Leaf,
     Literal,
 )
+from streamlearn.learners.strings.mining.numbers import find_range
 from streamlearn.learners.strings.mining.table import Context, Rule, Table
 from streamlearn.learners.strings.mining.teacher import Dialogue, Teacher
 from streamlearn.learners.strings.mining.tokens import CLOSERS, Tokens
@@ -70,6 +71,10 @@ class LeafFinder:
         if (yield from self.takes_text(context)):
             return (yield from self._text(text))
         if not (yield from teacher.accepts(text(probe + probe[-1] * LONGEST))):
+            if word.isdigit() and not (yield from teacher.accepts(text(probe[:-1] + "c"))):
+                numbers = yield from find_range(teacher, text, probe)
+                if numbers and numbers.matches(word):
+                    return numbers
             return (yield from self._bounded(text, probe))
         head, tail, groups = probe[0], probe[-1], list(GROUPS)
         kin = [group for group in groups if group.isdigit() == tail.isdigit() and group != "__"]
@@ -227,7 +232,7 @@ def _like(word: str) -> str:
     groups = ["19" if character == "0" else _group_of(character) for character in word]
     groups = groups if word.strip("_") else ["qz"] * len(word)
     like = "".join(group[0] for group in groups)
-    return like if like != word else like[:-1] + groups[-1][1]
+    return like if like != word else like[:-1] + groups[-1][1].replace("9", "2")
 
 
 def _members(groups: Sequence[str]) -> list[str]:

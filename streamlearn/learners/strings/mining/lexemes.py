@@ -125,7 +125,7 @@ class Leaf:
 
     def includes(self, other: Leaf) -> bool:
         """Whether it has all the words of the other, leaving reserved words aside."""
-        if not set(other.alone) <= set(self.alone):
+        if not (other.alone or other.first) or not set(other.alone) <= set(self.alone):
             return False
         return not other.first or (
             all(set(a) <= set(b) for a, b in zip(other.places, self.places, strict=True))

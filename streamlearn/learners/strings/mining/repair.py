@@ -13,6 +13,7 @@ from streamlearn.grammar.lexical import WORD, side
 from streamlearn.learners.strings.mining.blame import Blamer
 from streamlearn.learners.strings.mining.fill import Filler
 from streamlearn.learners.strings.mining.lexemes import Gap, Leaf, Literal
+from streamlearn.learners.strings.mining.numbers import Range
 from streamlearn.learners.strings.mining.order import order
 from streamlearn.learners.strings.mining.samples import Path, Tree
 from streamlearn.learners.strings.mining.table import Context, Phrase, Rule, Table
@@ -49,7 +50,7 @@ class Repairer:
                 node.rule.set_body(body)
                 self._table.changed()
                 return True
-        if len(texts) > 1:
+        if len(texts) > 1 or any(isinstance(symbol, Range) for _, _, symbol, _ in texts):
             return False
         for path, _, leaf, text in texts:
             assert isinstance(leaf, Leaf)

@@ -5,6 +5,7 @@ from itertools import product
 
 from streamlearn.learners.strings.mining.leaves import MARKS, LeafFinder
 from streamlearn.learners.strings.mining.lexemes import ANY_LETTER, Leaf
+from streamlearn.learners.strings.mining.numbers import Range
 from streamlearn.learners.strings.mining.order import order
 from streamlearn.learners.strings.mining.samples import derivation
 from streamlearn.learners.strings.mining.table import Rule, Slot, Table
@@ -158,6 +159,8 @@ class Widener:
         """Whether the slot takes a word that is just outside its leaves."""
         word = self._table.spell(leaves[0].witness)
         words = [one for odd in "0_Qq" for one in (odd + word, word + odd + word[-1])]
+        if isinstance(leaf := leaves[0].leaf, Range):
+            words = [str(int(leaf.words[-1]) + 1), "0" * len(leaf.words[-1])]
         words = [
             one for one in words if not any(rule.leaf and rule.leaf.matches(one) for rule in leaves)
         ]
@@ -177,7 +180,7 @@ class Widener:
             (
                 one
                 for one in table.leaves
-                if one.leaf and one.leaf.places == leaf.places and one not in slot.banned
+                if one.leaf and one.leaf.pattern == leaf.pattern and one not in slot.banned
             ),
             None,
         )
