@@ -86,7 +86,9 @@ class Changer:
         if rule in table.rules:
             if hole.slot and not self.may_admit(hole, rule):
                 return False
-            if not rule.leaf and not (yield from self._accepts(slot.context.around(*rule.witness))):
+            if (rule.is_text or not rule.leaf) and not (
+                yield from self._accepts(slot.context.around(*rule.witness))
+            ):
                 slot.fits[rule] = False
                 slot.guessed.discard(rule)
                 return False

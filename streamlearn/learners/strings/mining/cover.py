@@ -252,7 +252,9 @@ class Coverer:
             other = next(
                 one for one in (leaf.hardest(), leaf.fresh(0), leaf.fresh(1), "") if one != word
             )
-            if (yield from self._takes(start, stop, (other,))):
+            # Text with every mark may pass for a mark that the place requires, as `=` after a key.
+            plain = not leaf.is_text or (yield from self._takes(start, stop, (leaf,)))
+            if plain and (yield from self._takes(start, stop, (other,))):
                 return rule
         if not is_word or (word.lower() in table.keywords and not known and table.is_name(word)):
             return None

@@ -197,7 +197,9 @@ class Filler:
     def _fit_partly(self, cells: list[Entry]) -> Dialogue[list[Entry]]:
         """Those that are refused with hard fillers, though the rule's own home takes them so."""
         table, teacher = self._table, self._teacher
-        hard = {(slot, rule): hardened(slot, rule) for slot, rule in cells if rule.slots}
+        hard = {
+            (slot, rule): hardened(slot, rule) for slot, rule in cells if rule.slots or rule.is_text
+        }
         cells = [cell for cell in hard if hard[cell] != cell[1].witness]
         fitting = yield from teacher.each(
             cells, lambda one: table.spell(one[0].context.around(*hard[one]))
@@ -215,7 +217,7 @@ class Filler:
         if rule not in slot.needed and self._is_swallowed(slot, rule):
             return None
         if rule.leaf and rule.is_text:
-            return slot.context.around(rule.leaf.hardest())
+            return slot.context.around(*rule.witness)
         for phrase in _variants(owner, slot, rule):
             text = table.spell(phrase)
             if slot.fits.get(rule) or self._teacher.told(text) is False or not table.derives(text):

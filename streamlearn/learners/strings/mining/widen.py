@@ -103,14 +103,17 @@ class Widener:
             if slot in self._probed or not leaves:
                 continue
             self._probed.add(slot)
+            has_text = any(rule.is_text for rule in leaves)
             if slot is owners[slot].left and leaves[0].is_text and owners[slot].has_literals:
                 yield from self._narrow_end(slot, leaves[0])
-            elif any(rule.is_text for rule in leaves):
-                if slot not in owners[slot].ends and (yield from self._takes_marks(slot, leaves)):
-                    widened |= yield from self._enter(
-                        slot, (yield from self._finder.find(slot.context, "q"))
-                    )
-            if any(rule.is_text for rule in leaves):
+            elif (
+                has_text
+                and slot not in owners[slot].ends
+                and (yield from self._takes_marks(slot, leaves))
+            ):
+                leaf = yield from self._finder.find(slot.context, "q")
+                widened |= yield from self._enter(slot, leaf)
+            if has_text:
                 continue
             only_words = not any(rule.slots for rule in slot.row)
             if slot.takes_text or (
