@@ -1,5 +1,6 @@
 """Known languages are learned, and whatever is made from a grammar agrees with `check`."""
 
+import ipaddress
 import json
 import re
 import tomllib
@@ -191,3 +192,10 @@ def test_a_useless_oracle_is_turned_away(answer, said):
     with pytest.raises(StreamlearnError, match=said):
         learner.learn("[1]")
     assert learner.status()["queries"]["answered"] == 0
+
+
+def test_the_limit_of_a_number_is_learned():
+    learner = StringLearner(oracle_of(ipaddress.IPv4Address, ValueError))
+    learner.learn_many(["192.168.0.1", "10.0.25.3"])
+    assert learner.accepts("255.249.99.0")
+    assert not any(map(learner.accepts, ["256.0.0.1", "1.1.1.300", "1.01.1.1"]))
