@@ -136,7 +136,7 @@ class SentenceModel(Model):
             return Step()
         change = self._intake.fold()
         change = change._replace(sentence=self._last or change.sentence)
-        step = Step(notes=self._gaps(change.version), events=self._events([change]))
+        step = Step(notes=self._fold_notes(change.version), events=self._events([change]))
         return Step().then(*steps, step, self._tell(), self._measure())
 
     def forget(self, items: Sequence[Phrase]) -> Step:
@@ -168,7 +168,7 @@ class SentenceModel(Model):
             folded=learner.folded,
         )
         notes = [(WITHDRAWN, (learner.version, number)) for number in found]
-        step = Step(notes=[*notes, *self._gaps(learner.version)], events=[event])
+        step = Step(notes=[*notes, *self._fold_notes(learner.version)], events=[event])
         return step.then(self._tell(), self._measure())
 
     def hypothesis(self) -> Hypothesis:
@@ -191,10 +191,10 @@ class SentenceModel(Model):
                 for number, times in Counter(lesson.numbers).items()
                 if (more := times - (number >= stored))
             }
-        notes = self._gaps(lesson.changes[0].version) if lesson.changes else []
+        notes = self._fold_notes(lesson.changes[0].version) if lesson.changes else []
         return Step(lesson.fresh, arrivals, repeats, notes, events=self._events(lesson.changes))
 
-    def _gaps(self, version: int) -> list[tuple[str, Any]]:
+    def _fold_notes(self, version: int) -> list[tuple[str, Any]]:
         """Notes of what the folds since the last ones have passed over, and of a settling."""
         gaps = self._intake.places.gaps(self._noted, self.learner.folded)
         self._noted, gone = self.learner.folded, set(self.withdrawn if gaps else ())
