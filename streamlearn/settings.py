@@ -44,7 +44,9 @@ def setting(default: T, group: Group, help: str, metavar: str | None = None, **m
 class Settings:
     state: str = setting("", "state", "The folder where the learner lives.", "DIR")
 
-    learner: str = setting("", "language", "By default the other settings choose it.", "NAME")
+    learner: str = setting(
+        "", "language", "Name the learner; by default other flags choose.", "NAME"
+    )
     tokens: str = setting(
         "words",
         "language",
@@ -85,7 +87,7 @@ class Settings:
         (), "language", "Put <*> for each token that matches in full.", "REGEX", adds=True
     )
     open_classes: int = setting(
-        0, "language", "A slot that has seen this many different words takes any.", most=1000
+        0, "language", "A place that has held this many different words takes any.", most=1000
     )
 
     matters: tuple[str, ...] = setting(
@@ -112,7 +114,7 @@ class Settings:
     audit: str = setting(
         "",
         "learning",
-        "Use the paper's table for trees, and ask so much of it.",
+        "Learn trees by the paper's table, and test it within a budget or in full.",
         choices=("auto", "full"),
     )
     max_queries: int = setting(0, "asking", "Ask at most this many more queries; 0 is no limit.")

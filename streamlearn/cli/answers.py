@@ -57,13 +57,12 @@ def answers(given: Given, by: str | None, suspect: bool, as_json: bool) -> None:
 @with_settings("state", "connecting", "token")
 @click.option("--name", default="person", help="Sign the answer so.")
 @json_option
-@click.argument("which", metavar="NUMBER|TREE")
+@click.argument("which", metavar="NUMBER|TREE|TEXT")
 @click.argument("answer", type=click.Choice(list(MEMBER), case_sensitive=False))
 def correct(given: Given, name: str, as_json: bool, which: str, answer: str) -> None:
-    """Change an answer, named by its number in `answers` or by its tree in brackets.
+    """Change an answer, named by its number in `answers` by its tree in brackets, or by its text.
 
-    The tree need not have been asked about. The hypothesis obeys at once, and the learner may then
-    have new questions.
+    The tree or text need not have been asked about. The learner may then have new questions.
 
     \b
     Example:

@@ -84,7 +84,7 @@ class Tally:
 
 @click.command()
 @with_settings("state", "connecting", "token", "language", "input", "memory")
-@click.option("--rejected", is_flag=True, help="Print only those, each with its line number.")
+@click.option("--rejected", is_flag=True, help="Print only the rejected, with line numbers.")
 @click.option(
     "--context",
     "-C",
@@ -103,9 +103,9 @@ def check(
     as_json: bool,
     files: tuple[str, ...],
 ) -> None:
-    """Say which sentences the grammar accepts. Nothing is learned.
+    """Say which inputs the grammar accepts. Nothing is learned.
 
-    The exit status is 1 if any is rejected.
+    In a log, a line is rejected if it is news. The exit status is 1 if any input is rejected.
 
     \b
     Example:

@@ -21,7 +21,7 @@ FORMATS = ("nltk", "pcfg", "lark", "gbnf", "json", "dot", "reductions", "ldg")
 @version_option
 @raw_option
 @pending_option
-@click.option("--masked", is_flag=True, help="Keep placeholders as tokens, with no patterns.")
+@click.option("--masked", is_flag=True, help="Take lines that have been masked already.")
 @click.option("--json", "as_json", is_flag=True, help="With --format reductions, print JSON.")
 def export(
     given: Given,
@@ -32,12 +32,15 @@ def export(
     masked: bool,
     as_json: bool,
 ) -> None:
-    """Print the reduced grammar for another tool.
+    """Print the grammar for another tool.
 
-    lark and gbnf (llama.cpp, llguidance) take lines as they are typed; nltk takes lists of tokens.
-    pcfg is nltk with the probabilities of a --weighted grammar.
-    dot is for Graphviz. reductions is the paper's system of rewriting rules. ldg is a tree
-    learner's dependency grammar; the other formats have only its sentences' words.
+    \b
+    lark, gbnf  for Lark, llama.cpp and llguidance; they take text as it is typed
+    nltk        for NLTK; it takes lists of tokens, so it is not for --strings
+    pcfg        the same, with the probabilities of a --weighted grammar
+    json, dot   for your own code, and for Graphviz
+    ldg         a --trees grammar; the other formats have only its words
+    reductions  the default learner's system of rewriting rules
 
     \b
     Example:

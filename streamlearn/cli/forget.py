@@ -31,11 +31,12 @@ from streamlearn.wording import Facts
 def forget(
     given: Given, file: str | None, erase: bool, as_json: bool, sentences: tuple[str, ...]
 ) -> None:
-    """Withdraw sentences that should never have been fed.
+    """Withdraw inputs that should never have been fed.
 
-    This makes one new version, with the language of a run that never had them. Older versions
-    stay, and so does the text, unless you give --erase. With no SENTENCE or --file it reads
-    standard input, which keeps a secret out of the shell's history.
+    This makes one new version, with the language of a run that never had them. In a log, it drops
+    the template that takes each line. Older versions stay, and so does the text, unless you give
+    --erase. With no SENTENCE or --file it reads standard input, which keeps a secret out of the
+    shell's history.
 
     \b
     Example:

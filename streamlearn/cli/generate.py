@@ -48,7 +48,9 @@ def generate(
     into: Path | None,
     as_json: bool,
 ) -> None:
-    """Print sentences that the grammar accepts, each once. A tree learner's are CoNLL-U.
+    """Print sentences that the grammar accepts, each once.
+
+    A tree learner's are CoNLL-U. A string learner's may hold line ends, so use --json or --into.
 
     \b
     Example:

@@ -39,8 +39,12 @@ if TYPE_CHECKING:
 @click.command()
 @with_settings("state", "language", "input", "learning", "asking", "memory")
 @click.option("--batch", is_flag=True, help="Check nothing: make one version from all sentences.")
-@click.option("--oracle-exec", metavar="CMD", help="An oracle that reads queries as JSON Lines.")
-@click.option("--oracle-run", metavar="CMD", help="Start this for each query; status 0 is a yes.")
+@click.option(
+    "--oracle-exec", metavar="CMD", help="An oracle that is started once, and speaks JSON."
+)
+@click.option(
+    "--oracle-run", metavar="CMD", help="An oracle run for each query; status 0 is a yes."
+)
 @follow_option
 @json_option
 @files_argument
@@ -53,7 +57,19 @@ def learn(
     as_json: bool,
     files: tuple[str, ...],
 ) -> None:
-    """Learn from files or standard input, one sentence a line, printing each change.
+    """Learn from files or standard input, printing each change.
+
+    \b
+    By default it learns from one sentence a line. Other learners:
+      --weighted     a small grammar with probabilities, despite bad lines
+      --caution 3    word classes and their order, for free text
+      --preset logs  the kinds of line in a log, printing those that are news
+      --trees        a dependency grammar, from trees and an oracle
+      --strings      a program's input language, from examples and an oracle
+
+    An oracle says whether inputs that the learner makes up are valid. Name a program with
+    --oracle-run or --oracle-exec, or answer later with `oracle`. The program must only check its
+    input, and never execute it.
 
     With --state, a change is printed once it is stored, and the next run carries on from there.
     Without, nothing is kept and the grammar is printed at the end.

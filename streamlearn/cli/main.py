@@ -19,8 +19,8 @@ COMMANDS = {
     "learn": ("learn", "Learn from files or standard input, printing each change."),
     "serve": ("serve", "Run as a daemon that learns from clients and files."),
     "send": ("send", "Feed a running daemon."),
-    "forget": ("forget", "Withdraw sentences that should never have been fed."),
-    "check": ("check", "Say which sentences the grammar accepts."),
+    "forget": ("forget", "Withdraw inputs that should never have been fed."),
+    "check": ("check", "Say which inputs the grammar accepts."),
     "parse": ("parse", "Print the tree, template or heads that the grammar gives each input."),
     "show": ("show", "Print the grammar."),
     "templates": ("templates", "List the kinds of line in a log, with their counts."),
@@ -32,10 +32,10 @@ COMMANDS = {
     "why": ("why", "Explain a verdict, or why two phrases are in one class."),
     "diff": ("diff", "Say what changed between two versions."),
     "report": ("report", "Write a page of curves, derivations, classes and versions."),
-    "tune": ("tune", "Find the settings that suit some sentences."),
+    "tune": ("tune", "Find the learner that suits some sentences."),
     "log": ("log", "Print the changes of hypothesis."),
-    "oracle": ("oracle", "Answer a tree learner's queries."),
-    "answers": ("answers", "List the answers that a tree learner has had."),
+    "oracle": ("oracle", "Answer the queries of a learner of trees or strings."),
+    "answers": ("answers", "List the answers that a learner has had."),
     "correct": ("answers", "Change one of those answers."),
     "backup": ("backup", "Copy a state, also while it is in use."),
     "status": ("status", "Say how far a learner has got."),
@@ -130,6 +130,9 @@ def _print_version(ctx: click.Context, _option: click.Parameter, wanted: bool) -
 )
 def main() -> None:
     """Learn a grammar from a stream while it runs.
+
+    It learns from sentences, logs, dependency trees, or a program's inputs. `learn --help` says
+    how to choose.
 
     \b
     Example:

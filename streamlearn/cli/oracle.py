@@ -34,9 +34,11 @@ class Oracle(NamedTuple):
 
 @click.command()
 @with_settings("state", "connecting", "token", "language", "input", "asking")
-@click.option("--grammar", metavar="FILE", help="Answer by a grammar, as `show` prints one.")
-@click.option("--treebank", metavar="FILE", help="Answer by the grammar read off a CoNLL-U file.")
-@click.option("--exec", "command", metavar="CMD", help="Relay the queries to a program.")
+@click.option("--grammar", metavar="FILE", help="For trees: answer by a grammar like `show`'s.")
+@click.option("--treebank", metavar="FILE", help="For trees: answer by a CoNLL-U file's grammar.")
+@click.option(
+    "--exec", "command", metavar="CMD", help="Start a program once, and speak JSON with it."
+)
 @click.option(
     "--run", "each", metavar="CMD", help="Start a program for each query; status 0 is yes."
 )
@@ -55,10 +57,10 @@ def oracle(
     no_daemon: bool,
     as_json: bool,
 ) -> None:
-    """Answer a tree learner's queries: yourself, or by a grammar, a treebank or a program.
+    """Answer the queries of a learner of trees or strings: yourself, or by a program.
 
-    Without --no-daemon it answers a running `serve --trees`. With --json, a last line says how many
-    answers it gave.
+    For trees, a grammar or a treebank can answer too. Without --no-daemon it answers a running
+    `serve`. With --json, a last line says how many answers it gave.
 
     \b
     Example:

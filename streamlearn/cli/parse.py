@@ -43,8 +43,9 @@ def parse(
 ) -> None:
     """Print the structure that the grammar gives each input. Nothing is learned.
 
-    For a sentence, that is its tree under the grammar that `show` prints. A tree learner
-    gives its likeliest dependency tree, as CoNLL-U. The exit status is 1 if any input is rejected.
+    For a sentence or a string, that is its tree under the grammar that `show` prints. For a line
+    of a log, it is its template and values. A tree learner gives a sentence its likeliest
+    dependency tree, as CoNLL-U. The exit status is 1 if any input is rejected.
 
     \b
     Example:

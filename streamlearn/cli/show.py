@@ -24,15 +24,16 @@ pending_option = click.option(
 @version_option
 @raw_option
 @pending_option
-@click.option("--table", is_flag=True, help="Print a small tree learner's observation table.")
+@click.option("--table", is_flag=True, help="With --trees --audit, print the observation table.")
 @json_option
 def show(
     given: Given, version: int | None, raw: bool, with_pending: bool, table: bool, as_json: bool
 ) -> None:
-    """Print the grammar, reduced to few rules with exactly the same language.
+    """Print the grammar, in few rules with exactly the learned language.
 
     S is a sentence. [the man] is the class of phrases that can stand where `the man` does. A
-    tree learner's grammar is a dependency grammar, in the notation that `oracle --grammar` reads.
+    weighted grammar also has counts, and a log's is its templates. A tree learner's is in the
+    notation that `oracle --grammar` reads, and a string learner's is in Lark's.
 
     \b
     Example:

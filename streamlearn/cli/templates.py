@@ -26,7 +26,10 @@ ORDERS = {"id": "template_id", "count": "count", "first": "first_n", "last": "la
 @with_settings("state", "memory")
 @version_option
 @click.option(
-    "--sort", type=click.Choice(list(ORDERS)), default="id", help="Commonest or latest first."
+    "--sort",
+    type=click.Choice(list(ORDERS)),
+    default="id",
+    help="By id, or with the commonest or latest first.",
 )
 @json_option
 def templates(given: Given, version: int | None, sort: str, as_json: bool) -> None:

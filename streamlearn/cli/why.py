@@ -38,6 +38,7 @@ def why(
 
     An accepted sentence is derived from one that was fed, and each substitution comes with the
     pairs of input sentences that licensed it. For a rejected one it shows where it goes wrong.
+    The other learners give their own evidence: the rules, word classes or template that apply.
     A tree is written in brackets. With no argument it explains all of standard input.
 
     \b
