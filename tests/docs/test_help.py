@@ -3,11 +3,14 @@
 import re
 import subprocess
 
+import click
 import pytest
 from click.testing import CliRunner
 
 from streamlearn.cli.main import COMMANDS, main
-from tests.docs.pages import shell
+from streamlearn.learners.registry import LEARNERS
+from streamlearn.settings import ABOUT
+from tests.docs.pages import ROOT, shell
 from tests.harness import Served, run
 
 ENDLESS = ("serve", "log")
@@ -24,6 +27,27 @@ def example(command):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_has_an_example_and_takes_json(command):
     assert f"streamlearn {command}" in example(command) and "--json " in help_of(command)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_manual_has_each_flag(command):
+    """A page that speaks of the command has to name the flag. Settings are tested below."""
+    pages = [page.read_text("utf-8") for page in ROOT.glob("docs/*.md")]
+    text = "".join(page for page in pages if re.search(rf"(`|streamlearn ){command}\b", page))
+    options = main.get_command(click.Context(main), command).params
+    flags = [flag for one in options if one.name not in ABOUT for flag in one.opts]
+    missing = [flag for flag in flags if not re.search(rf"(?<![\w-]){flag}(?![\w-])", text)]
+    assert [flag for flag in missing if flag.startswith("-")] == []
+
+
+def test_the_reference_has_each_command_setting_and_learner():
+    rows = re.findall(r"^\|.*", (ROOT / "docs/commands.md").read_text("utf-8"), re.MULTILINE)
+    first, last = (
+        {name for row in rows for name in re.findall(r"`(\w+)`", row.split("|")[column])}
+        for column in (1, -2)
+    )
+    assert {*COMMANDS, *ABOUT} - first == set()
+    assert LEARNERS.keys() - last == set()
 
 
 def test_the_examples_work(tmp_path):
