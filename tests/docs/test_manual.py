@@ -53,7 +53,8 @@ def test_the_library(page, tmp_path, monkeypatch):
 def test_the_clients_and_the_reader_of_snapshots(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     with Served(tmp_path / "my-state") as daemon:
-        for example in blocks("docs/protocol.md", "python"):
+        *clients, _oracle = blocks("docs/protocol.md", "python")
+        for example in clients:
             exec(example, {})
         daemon.stop()
     exec(*blocks("docs/state.md", "python"), {})
@@ -102,7 +103,7 @@ def test_the_picture_and_the_notations_of_trees(state):
 def test_the_oracle_that_needs_only_msgpack(tmp_path):
     with Served(tmp_path / "my-state", "--trees") as daemon, daemon.client() as client:
         client.learn(["a [a [a [a]]]"])
-        (program,) = blocks("docs/trees.md", "python")
+        program = blocks("docs/protocol.md", "python")[-1]
         subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
         chains = ["a [" * size + "a" + "]" * size for size in range(8)]
         assert client.check(chains).verdicts == ["rejected", "accepted"] * 4
