@@ -56,11 +56,16 @@ def answers(given: Given, by: str | None, suspect: bool, as_json: bool) -> None:
 @click.command()
 @with_settings("state", "connecting", "token")
 @click.option("--name", default="person", help="Sign the answer so.")
+@click.option(
+    "--number/--text", default=None, help="Whether digits are an answer's number or the query."
+)
 @json_option
 @click.argument("which", metavar="NUMBER|TREE|TEXT")
 @click.argument("answer", type=click.Choice(list(MEMBER), case_sensitive=False))
-def correct(given: Given, name: str, as_json: bool, which: str, answer: str) -> None:
-    """Change an answer, named by its number in `answers` by its tree in brackets, or by its text.
+def correct(
+    given: Given, name: str, number: bool | None, as_json: bool, which: str, answer: str
+) -> None:
+    """Change an answer, named by its number in `answers`, by its tree in brackets, or by its text.
 
     The tree or text need not have been asked about. The learner may then have new questions.
 
@@ -71,7 +76,7 @@ def correct(given: Given, name: str, as_json: bool, which: str, answer: str) -> 
     client = running_daemon(given)
     settings = settings_of(client.hello, given) if client else open_state(given).settings
     written = query_format(settings)
-    query = _query(which, given, written)
+    query = _query(which, number, given, written)
 
     def confirm() -> None:
         if as_json:
@@ -105,9 +110,14 @@ def _fields(query: Any, written: QueryFormat[Any]) -> Facts:
     return {**written.shown(query), **dict(zip(written.fields, query, strict=True))}
 
 
-def _query(which: str, given: Given, written: QueryFormat[Any]) -> Any:
-    if not (which.isascii() and which.isdigit() and len(which) < 19):
+def _query(which: str, number: bool | None, given: Given, written: QueryFormat[Any]) -> Any:
+    is_digits = which.isascii() and which.isdigit() and len(which) < 19
+    if number and not is_digits:
+        raise InputError(f"{which!r} is not the number of an answer")
+    if number is False or not is_digits:
         return written.typed(which)
+    if number is None and written.is_any_text:
+        raise InputError(f"add --number for answer {which}, or --text for the text {which}")
     listed = _stored(given)
     if not 1 <= int(which) <= len(listed):
         raise InputError(f"there is no answer {which}; the last is {len(listed)}")

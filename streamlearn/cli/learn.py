@@ -87,7 +87,7 @@ def learn(
         from streamlearn.cli.teaching import ProgramOracle
 
         oracle = ProgramOracle.chosen(oracle_exec, oracle_run)
-        given = _with_oracle(given)
+        given = _with_oracle(given, may_assume=oracle_run is None)
     with opened(given) as learner:
         if batch:
             if not isinstance(learner.model, Batching):
@@ -123,11 +123,20 @@ def learn(
     sys.exit(2 if learning.refusals.count else 0)
 
 
-def _with_oracle(given: Given) -> Given:
-    """An oracle is for trees, unless the flags or the state name another learner that asks one."""
+def _with_oracle(given: Given, may_assume: bool) -> Given:
+    """With no learner chosen, --oracle-exec is for trees. Lines of one word are trees too, so
+    anything more would misread them in silence."""
     exists = given.get("state") and os.path.exists(os.path.join(given["state"], JOURNAL))
-    settings = State(given["state"], given).settings if exists else Settings(**given)
-    return given if kind_of(settings).queries() else {**given, "trees": True}
+    kind = kind_of(State(given["state"], given).settings if exists else Settings(**given))
+    if kind.queries():
+        return given
+    if exists or kind.settings.learner != kind_of(Settings()).settings.learner:
+        raise StreamlearnError(
+            f"the {kind.settings.learner} learner asks no oracle; --strings and --trees do"
+        )
+    if not may_assume:
+        raise StreamlearnError("say what the oracle judges, with --strings or --trees")
+    return {**given, "trees": True}
 
 
 class Learning(Observer):

@@ -37,6 +37,7 @@ class Remark(NamedTuple):
 class QueryFormat(ABC, Generic[Q]):
     fields: ClassVar[tuple[str, ...]]
     instructions: ClassVar[tuple[str, ...]]  # for a person who is about to answer
+    is_any_text: ClassVar[bool] = False  # so that a query may look like the number of an answer
 
     @abstractmethod
     def make(self, *values: Any) -> Q:

@@ -239,6 +239,11 @@ def test_trees(show, state):
         made_up = [text not in sentences for text in page.texts("#derivations .chip .phrase")]
         assert [text.endswith("made up") for text in page.texts("#derivations .chip")] == made_up
         assert any(made_up) and not all(made_up)
+        assert not page.all("#classes .margin .note")  # the link has the name already
+        for chip in page.all("#derivations .chip"):
+            page.click(chip)
+            rules = page.texts("#derivations td code")
+            assert len(rules) == len(set(rules)) > 0
 
 
 def test_trees_that_await_an_oracle(show, state):

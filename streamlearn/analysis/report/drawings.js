@@ -200,7 +200,7 @@ function chain(links) {
 function explanation(why) {
   if (why.heads) {
     const rules = why.rules ?? [];
-    const rows = rules.map((rule) => [
+    const rows = [...new Map(rules.map((rule) => [rule.rule, rule])).values()].map((rule) => [
       html("code", rule.rule),
       rule.from && evidence([[cited(rule.from), rule.from.tree, "", ""]]),
     ]);

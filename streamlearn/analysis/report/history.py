@@ -79,8 +79,9 @@ class History:
         curve = curve if len(curve) <= POINTS else [curve[0], *coarse.values()]
         return {"title": title, "note": note, "points": curve, "end": self.count, **more}
 
-    def versions(self) -> Facts:
-        note = "Each version mends a mistake. A flat end is convergence."
+    def versions(
+        self, note: str = "Each version mends a mistake. A flat end is convergence."
+    ) -> Facts:
         points = [(0, 0), *((event["n"], event["version"]) for event in self.changes)]
         return self.chart("Learning curve", note, points, unit="versions")
 

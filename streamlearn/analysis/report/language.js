@@ -60,7 +60,7 @@ function classRow({ label, name, size, members }, query) {
       "div.margin",
       html("b", counted(size, facts.classes.unit)),
       name && lookUp("grammar", name, phrase(name)),
-      html("span.note", label),
+      label !== name && html("span.note", label),
     ),
     html("div", chips, proof),
   );

@@ -15,7 +15,7 @@ def spellings(grammar: Grammar) -> dict[Symbol, str]:
     }
     for terminal in grammar.terminals():
         token = token_of(terminal)
-        odd = token in ("S", "|", "->") or token[0] in '["' or " " in token
+        odd = token in ("", "S", "|", "->") or token[0] in '["' or " " in token
         shown[terminal] = quoted(token) if odd or not token.isprintable() else token
     return shown
 

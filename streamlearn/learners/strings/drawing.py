@@ -14,20 +14,27 @@ class Drawer:
 
     rules: list  # type: ignore[type-arg]
     pools: list  # type: ignore[type-arg]
+    endings: list  # type: ignore[type-arg]
     parted: object
+    in_doubt = cython.declare(cython.bint, visibility="readonly")
     state: cython.ulonglong
 
     def __init__(
         self,
         rules: Sequence[Sequence[tuple[int, int, tuple[int, ...]]]],
         pools: list[list[str | None]],
+        endings: list[str],
         parted: Callable[[int, str, str], bool],
         seed: int,
     ) -> None:
         """A nonterminal's bodies are (symbols beyond its shortest, nonterminals that can grow,
         symbols), the shortest first. A symbol is twice a nonterminal's number, plus 1 if it can
         grow, or else the complement of a pool's. None in a pool is a gap that is left empty,
-        unless `parted` objects, given the pool and text before the gap and the text after."""
+        unless `parted` objects, given the pool and text before the gap and the text after.
+
+        A pool's `endings` are the ASCII characters that may prolong its text. `in_doubt` says that
+        the last text drawn has a piece that may run on into the next."""
+        self.endings, self.in_doubt = endings, False
         self.rules, self.pools, self.parted = list(rules), pools, parted
         self.state = seed | 1
 
@@ -46,6 +53,7 @@ class Drawer:
         spare: cython.int = 0  # what a nonterminal could not use goes to the next
         before: cython.int = -1
         empty_gap: cython.bint = False
+        self.in_doubt = False
         while symbols:
             symbol: cython.int = symbols.pop()
             share: cython.int = budgets.pop()
@@ -59,6 +67,8 @@ class Drawer:
                 continue
             if empty_gap and pieces and self.parted(before, pieces[-1], piece):  # type: ignore[operator]
                 pieces.append(" ")
+            elif pieces and (ending := self.endings[before]):
+                self.in_doubt |= piece[:1] in ending or piece[:1] > "\x7f"
             pieces.append(piece)
             before, empty_gap = ~symbol, False
         return "".join(pieces)

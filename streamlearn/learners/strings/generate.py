@@ -6,7 +6,7 @@ from functools import cache
 from itertools import count, islice, product
 from random import Random
 
-from streamlearn.grammar.cfg import Grammar, Pattern, Symbol, span
+from streamlearn.grammar.cfg import Grammar, Pattern, Symbol, Terminal, span
 from streamlearn.grammar.characters import Characters, ranges
 from streamlearn.grammar.export.expressions import Choice, Expression, Look, Repeat, of_regex
 from streamlearn.grammar.generate import shortest_first
@@ -93,6 +93,7 @@ def at_random(syntax: Syntax, rng: Random, longest: int) -> Iterator[str]:
     drawer = Drawer(
         _rules(grammar, lengths),
         pools,
+        list(map(_endings, terminals)),
         lambda terminal, left, right: is_seam(terminal, left[-1], right[0]),
         rng.getrandbits(64),
     )
@@ -102,12 +103,25 @@ def at_random(syntax: Syntax, rng: Random, longest: int) -> Iterator[str]:
             at, speller = rng.choice(renewed)
             pools[at][rng.randrange(POOL)] = speller.text()
         text = drawer.draw(int(rng.random() * (longest - lengths[0] + 1)))
-        if (key := hash(text)) not in seen:
+        if (key := hash(text)) not in seen and (not drawer.in_doubt or syntax.accepts(text)):
             seen, misses = seen if len(seen) < REMEMBERED else set(), 0
             seen.add(key)
             yield text
         elif (misses := misses + 1) == PATIENCE:
             return
+
+
+def _endings(terminal: Terminal) -> str:
+    """A pattern takes the longest match, so it may swallow what follows it with no gap between."""
+    if isinstance(terminal, str) or not _repeats(_expression(terminal.regex)):
+        return ""
+    return _choices(edge_characters(terminal.regex)[LAST])[0]
+
+
+def _repeats(part: Expression) -> bool:
+    if isinstance(part, int | Look):
+        return False
+    return isinstance(part, Repeat) or any(map(_repeats, part.parts))
 
 
 def _rules(

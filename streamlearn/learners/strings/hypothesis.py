@@ -101,7 +101,7 @@ class StringHypothesis(Hypothesis):
         if form == "gbnf":
             return [f"# {heading}", *exports.gbnf(self.syntax)]
         if form != "dot":
-            raise ExportError(f"{form} is for tokens, and this grammar is of plain text; try lark")
+            raise ExportError(f"a grammar of plain text can't be written as {form}; try lark")
         return super().export(form)
 
     def exported_json(self, raw: bool = False) -> Facts:

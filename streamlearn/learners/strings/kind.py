@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 class StringQueries(QueryFormat[Text]):
     fields = ("text",)
+    is_any_text = True
     instructions = ("Say whether the program would accept each text, exactly as it stands.",)
 
     def make(self, *values: Any) -> Text:

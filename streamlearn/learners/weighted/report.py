@@ -29,7 +29,7 @@ def sections(hypothesis: WeightedHypothesis, past: History) -> Facts:
             slips=len(language.estimate.slips),
         ),
         "charts": [
-            past.versions(),
+            past.versions("Each version mends a mistake, or is a review."),
             past.accepted(),
             chart("Size", "Rules at each review, without those for words.", "rules", "rules"),
             chart("Set aside", "Lines that each review took for slips.", "slips", "lines"),

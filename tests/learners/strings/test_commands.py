@@ -53,3 +53,26 @@ def test_the_reading_commands(state, tmp_path):
     assert "not empty" in run("generate", "--state", state, "--into", folder, code=2).err
     shortest = run("generate", "--shortest", "--state", state, "-n", 4).out.split()
     assert shortest[0].isdigit() and len(shortest) == 4
+
+
+def test_digits_to_correct_are_a_text_or_a_number_as_the_user_says(state):
+    run("learn", "--state", state, *STRINGS.flags, input=["1 + 2"])
+    at = "correct", "--json", "--state", state
+    assert "--text" in run(*at, 3, "yes", code=2).err
+    assert "not the number" in run(*at, "--number", "x", "yes", code=2).err
+    assert run(*at, "--text", 3, "yes").json[0]["sentence"] == "3"
+    third = run("answers", "--json", "--state", state).json[2]
+    answer = "yes" if third["member"] else "no"
+    assert run(*at, "--number", 3, answer).json[0]["sentence"] == third["text"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        (["--oracle-run", "true"], "with --strings or --trees"),
+        (["--weighted", "--oracle-exec", "true"], "the weighted learner asks no oracle"),
+    ],
+)
+def test_an_oracle_does_not_turn_texts_into_trees(state, flags, said):
+    assert said in run("learn", "--state", state, *flags, input=["1.0"], code=2).err
+    assert not state.exists()
