@@ -113,7 +113,20 @@ class Learner:
         self.work()
         if self.questions:
             self.progress = self.progress._replace(done=len(self.script) - 1)
-        self._publish(self._best(self.script), reason, text)
+        syntax = self._best(self.script)
+        if self.questions and reason == "corrected":
+            syntax = self._patched(text) or syntax
+        self._publish(syntax, reason, text)
+
+    def _patched(self, text: str) -> Syntax | None:
+        """The last version, if it can stand with this correction. Work that has had to stop early
+        has far less to show, and it may be long before an oracle comes."""
+        member, accepted = self.corrected.get(text), self.syntax.accepts(text)
+        if not member and (text in self.syntax.listed or (accepted and member is False)):
+            return None
+        texts = (*self.script, text if member else REST)
+        lacking = (one for one in texts if one is not REST and not self.syntax.accepts(one))
+        return self.syntax.listing(tuple(dict.fromkeys(lacking)))
 
     def _run(self) -> Dialogue[None]:
         from streamlearn.learners.strings.mining.miner import Miner

@@ -156,6 +156,17 @@ def test_a_spent_budget_gives_a_grammar_of_all_examples_and_learning_goes_on():
     assert next(shown) == next(shown)
 
 
+def test_a_correction_with_no_oracle_at_hand_keeps_what_was_learned():
+    asked = {}
+    learner = StringLearner(lambda text: asked.setdefault(text, knows_sums(text)))
+    learner.learn("[1 + 2, 3]")
+    learner.oracle, made = None, learner.generate(20)
+    for text in [text for text, member in asked.items() if not member][2:6]:
+        learner.correct(text, True)
+        assert all(map(learner.accepts, [text, *made]))
+    assert learner.status()["queries"]["audit"]
+
+
 def test_a_correction_changes_the_grammar():
     learner = StringLearner(knows_sums)
     learner.learn_many(["1 + 2", "(3)"])
