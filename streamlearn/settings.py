@@ -189,15 +189,15 @@ def recall(given: Mapping[str, Any], remembered: Mapping[str, Any]) -> Settings:
         if ABOUT[name].adds and set(given.get(name, ())) <= set(value):
             given = {**given, name: value}  # a preset may once have added the others
         if ABOUT[name].fixed and given.get(name, value) != value:
-            difference = _difference(name, given[name], value)
+            difference = _difference(name, given[name], Settings(**language))
             raise Conflict(f"{difference}; leave that setting out, or use a new state")
     return Settings(**{**language, **given})
 
 
-def _difference(name: str, wanted: object, kept: object) -> str:
-    if name == "trees":
-        has, lacks = ("trees", "sentences") if kept else ("sentences", "trees")
-        return f"the state learns from {has}, not {lacks} (--trees)"
+def _difference(name: str, wanted: object, state: Settings) -> str:
+    kept = getattr(state, name)
+    if name in ("trees", "strings") and wanted:
+        return f"the state learns from {state.input}, not {name} ({flag(name)})"
     if isinstance(kept, bool):
         return f"the state was made {'with' if kept else 'without'} {flag(name)}"
     if isinstance(kept, tuple):

@@ -29,6 +29,13 @@ def test_a_wrong_variable_is_named():
     assert "STREAMLEARN_K: 'x' is not a valid whole number" in said
 
 
+def test_a_conflict_names_what_the_state_learns_from(tmp_path):
+    for has, lacks in [("strings", "trees"), ("trees", "strings")]:
+        run("learn", "--state", tmp_path / has, f"--{has}")
+        said = run("learn", "--state", tmp_path / has, f"--{lacks}", code=2).err
+        assert f"learns from {has}, not {lacks} (--{lacks})" in said
+
+
 def test_a_state_left_by_a_wrong_first_try_is_said_to_be_empty(state):
     run("learn", "--state", state, input="1\ta\t_\t_\t_\t_\t0\troot\t_\t_\n", code=2)
     said = run("learn", "--state", state, "--trees", code=2).err
