@@ -12,7 +12,7 @@ import pytest
 
 from streamlearn.text import brackets
 from tests.docs.pages import ROOT, blocks, follow, shell, steps
-from tests.harness import Served, run, until
+from tests.harness import Served, objects, run, until
 from tests.learners.dependency.paper import grammar
 
 JSON_ORACLE = """
@@ -67,14 +67,19 @@ def test_watching_a_growing_log(tmp_path):
     def output(command, check=True):
         return subprocess.run(command, **shell(tmp_path), capture_output=True, check=check).stdout
 
+    def caught_up():
+        status = objects(output("streamlearn status --state watch --json", check=False))
+        lines = (tmp_path / "app.log").read_text().count("\n")
+        return status and status[0]["daemon"] and status[0]["sentences"] == lines
+
     output(make)
     with subprocess.Popen(
         watch, **shell(tmp_path), stdout=subprocess.PIPE, start_new_session=True
     ) as daemon:
         try:
             for command, shown in rest:
-                if command.startswith("streamlearn log"):  # the daemon takes its time
-                    until(lambda: output(command, False).count("\n") >= shown.count("\n"))  # noqa: B023
+                if command.startswith("streamlearn"):  # the daemon takes its time
+                    until(caught_up)
                 assert output(command, False) == shown
         finally:
             os.killpg(daemon.pid, signal.SIGINT)
