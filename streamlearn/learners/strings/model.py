@@ -133,6 +133,8 @@ class StringModel(AskingModel[Text]):
 
     def known(self, number: int) -> Member:
         text = self._texts[number]
+        if text in self.learner.questions:  # it may also be an example that waits for its turn
+            return None
         return True if text in self._given else self.learner.answers.get(text)
 
     def is_given(self, query: Text) -> bool:

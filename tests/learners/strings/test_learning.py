@@ -210,3 +210,12 @@ def test_the_limit_of_a_number_is_learned():
     learner.learn_many(["192.168.0.1", "10.0.25.3"])
     assert learner.accepts("255.249.99.0")
     assert not any(map(learner.accepts, ["256.0.0.1", "1.1.1.300", "1.01.1.1"]))
+
+
+def test_a_query_may_be_an_example_that_waits_for_its_turn():
+    asked, oracle = [], LANGUAGES["json"][0]
+    StringLearner(lambda text: asked.append(text) or oracle(text)).learn_many(['["a", 1]'])
+    examples = ['["a", 1]', *[text for text in asked if oracle(text)][:20]]
+    learner = StringLearner(oracle, max_queries=5000)
+    learner.learn_many(examples)
+    assert learner.status()["pending"] == 0
