@@ -76,4 +76,4 @@ def test_trees_for_people(state):
     assert "accepted  a [d [f]]" in out and "Word 1 needs a rule" in out
     assert run("report", "--state", state, "--version", 0).err == ""
     assert run("why", "--state", state, "a d f").out.startswith("accepted  ")
-    assert "square brackets" in run("why", "--state", state, "a [d f]", code=2).err
+    assert "its own brackets" in run("why", "--state", state, "a [d f]", code=2).err
