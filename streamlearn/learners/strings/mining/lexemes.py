@@ -158,6 +158,9 @@ class Leaf:
 
     def draw(self, rng: Random) -> list[str]:
         """The units of a random word. Odd ones are likelier than their number makes them."""
+        exceptions = [unit for unit in self.alone if unit not in self.first]
+        if exceptions and rng.random() < 0.2:  # as zero, which may be an exception elsewhere too
+            return [rng.choice(exceptions)]
         if self.alone and (not self.first or not self.last or rng.random() < 0.2):
             return [rng.choice(self.alone)]
         length = min(self.least + rng.choice((1, 1, 2, 2, 3, 9)), self.most or 99)
