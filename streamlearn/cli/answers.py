@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from streamlearn import diagnostics
 from streamlearn.cli.options import Given, json_option, open_state, with_settings
 from streamlearn.cli.person import MEMBER, SAID
 from streamlearn.cli.reach import running_daemon, settings_of
@@ -15,6 +16,7 @@ from streamlearn.learners.abilities import Suspecting
 from streamlearn.learners.asking import QueryFormat
 from streamlearn.learners.registry import open_hypothesis
 from streamlearn.store import answers as stored
+from streamlearn.store.events import Notice
 from streamlearn.wording import Facts
 
 
@@ -90,8 +92,11 @@ def correct(
         confirm()
         return
     with opened(given) as held:
-        apply_once(held, lambda model: model.correct(name, query, MEMBER[answer]))
+        step = apply_once(held, lambda model: model.correct(name, query, MEMBER[answer]))
         confirm()
+        for event in step.events:
+            if isinstance(event, Notice):
+                diagnostics.warning(event.message)
         sum_up(held)
 
 

@@ -178,6 +178,12 @@ class StringModel(AskingModel[Text]):
         if new.reason == "failure" and new.example in new.syntax.listed:
             message = f"no rule was found for example {fields['n']}; it is accepted as itself"
             events.append(Notice(version=self.version, message=message))
+        if self.learner.corrected.get(new.example) is False and new.syntax.accepts(new.example):
+            message = (
+                f"the grammar still accepts {literal(abridged(new.example, 60))}, as the rules that"
+                " derive it also derive texts that were accepted"
+            )
+            events.append(Notice(version=self.version, message=message))
         return events
 
     def hypothesis(self) -> StringHypothesis:

@@ -76,3 +76,17 @@ def test_digits_to_correct_are_a_text_or_a_number_as_the_user_says(state):
 def test_an_oracle_does_not_turn_texts_into_trees(state, flags, said):
     assert said in run("learn", "--state", state, *flags, input=["1.0"], code=2).err
     assert not state.exists()
+
+
+def test_a_refusal_that_the_grammar_cannot_follow_is_not_passed_over_in_silence(state, tmp_path):
+    (teacher := tmp_path / "teacher.py").write_text(
+        "import json, re, sys\nfor query in map(json.loads, sys.stdin):\n"
+        "    member = bool(re.fullmatch('[a-z]+=[0-9]+', query['text']))\n"
+        "    print(json.dumps({'id': query['id'], 'member': member}), flush=True)"
+    )
+    oracle = f"{sys.executable} {teacher}"
+    run("learn", "--strings", "--state", state, "--oracle-exec", oracle, input=["port=80", "x=3"])
+    assert "still accepts" not in run("correct", "--state", state, "=", "no").err
+    said = run("correct", "--state", state, "zq=77", "no").err
+    run("check", "--state", state, input=["zq=77"])
+    assert "still accepts" in said and "still accepts" in run("log", "--state", state).out
