@@ -1,6 +1,6 @@
 """Learn a grammar from a stream while it runs."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The learners for Python programs, each with its module. library.py says what they all offer.
 LEARNERS = {

@@ -29,7 +29,7 @@ def started(name):
             webdriver.ChromeService,
             webdriver.Chrome,
         )
-        for flag in QUIET.split() + ["--no-sandbox"] * (os.geteuid() == 0):
+        for flag in [*QUIET.split(), "--hide-scrollbars"] + ["--no-sandbox"] * (os.geteuid() == 0):
             options.add_argument(flag)
     else:
         options, service = webdriver.FirefoxOptions(), webdriver.FirefoxService
