@@ -18,6 +18,7 @@ from streamlearn.learners.base import NOWHERE, Kind, Model, NotTaken
 from streamlearn.store.answers import Answered, answers
 from streamlearn.store.journal import Journal, Step
 from streamlearn.store.state import State
+from streamlearn.store.withdrawals import withdrawn_by
 
 RUN = 2048  # items in one call of the model
 
@@ -44,7 +45,7 @@ def from_items(
     pauses: Sequence[int] = (),
 ) -> Iterator[Step]:
     """`pauses` are places in the stream at which the model is told that the input has ended."""
-    missing, gone = set(without), {number for _, (_, number) in journal.notes("withdrawn")}
+    missing, gone = set(without), set(withdrawn_by(journal, journal.head().version))
     erased = frozenset(without)
     for first, run in journal.items():
         for number, one in enumerate(map(item, run), first):

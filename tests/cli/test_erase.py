@@ -9,9 +9,9 @@ import pytest
 from streamlearn.client.common import Disconnected
 from streamlearn.errors import StreamlearnError
 from streamlearn.learners.abilities import amend
-from streamlearn.learners.sentences.versions import WITHDRAWN
 from streamlearn.protocol import ProtocolError
 from streamlearn.store.journal import JournalError
+from streamlearn.store.withdrawals import WITHDRAWN
 from tests.faults.trial import restless
 from tests.harness import files_with, objects, run, start, until
 from tests.store.session import session

@@ -10,9 +10,10 @@ from typing import Any
 
 from streamlearn.store.journal import Journal
 from streamlearn.store.state import State
+from streamlearn.store.withdrawals import withdrawn_by
 from streamlearn.trees.tree import Example, Tree, example_of
 
-WITHDRAWN, HYPOTHESIS = "withdrawn", "hypothesis"
+HYPOTHESIS = "hypothesis"
 
 
 class Given:
@@ -29,7 +30,7 @@ class Given:
         """Less the trees that were withdrawn by that version."""
         stop = journal.head().items
         stored = [one for _, run in journal.items(0, stop) for one in run]
-        gone = [number for _, (when, number) in journal.notes(WITHDRAWN) if when <= version]
+        gone = withdrawn_by(journal, version)
         return cls.from_data((stored, journal.arrivals(stop), journal.repeats(), gone))
 
     def until(self, arrival: int) -> Given:

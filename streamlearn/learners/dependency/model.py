@@ -27,13 +27,14 @@ from streamlearn.errors import InputError
 from streamlearn.learners.asking import AskingModel, Member, Remark, Round
 from streamlearn.learners.base import NotTaken, Origin, Verdict, verdict
 from streamlearn.learners.dependency.core import Core, Publication, Reason
-from streamlearn.learners.dependency.given import HYPOTHESIS, WITHDRAWN, Given, revisions
+from streamlearn.learners.dependency.given import HYPOTHESIS, Given, revisions
 from streamlearn.store import checkpoint
 from streamlearn.store.answers import ANSWERS
 from streamlearn.store.events import NewVersion
 from streamlearn.store.journal import Journal, Step
 from streamlearn.store.memory import limit_reached, memory_limit, resident_memory
 from streamlearn.store.state import State
+from streamlearn.store.withdrawals import WITHDRAWN
 from streamlearn.text import brackets
 from streamlearn.trees.tree import Example, Tree
 from streamlearn.wording import Facts

@@ -19,6 +19,7 @@ from streamlearn.learners.logs.watch import Watch
 from streamlearn.settings import Settings
 from streamlearn.store.journal import Journal, Key
 from streamlearn.store.state import State
+from streamlearn.store.withdrawals import withdrawn_by
 
 TEMPLATES, FORGOTTEN, ADVICE, LAST_ID = "templates", "forgotten", "advice", "last id"
 COUNTS, PAGE = "counts", 64  # templates whose counts make one entry
@@ -128,7 +129,7 @@ def _relearn(watch: Watch, journal: Journal, version: int) -> None:
     n = head.sentences if version == head.version else 0
     if 0 < version < head.version:
         n = journal.hypothesis(version)["n"]
-    withdrawn = {number for _, (when, number) in journal.notes("withdrawn") if when <= version}
+    withdrawn = set(withdrawn_by(journal, version))
     lines = (tokens for _, run in journal.items() for tokens in run)
     arrived = takewhile(lambda one: one[0] <= n, zip(journal.arrivals(), lines, strict=True))
     relearn(watch, (one for number, one in enumerate(arrived) if number not in withdrawn))

@@ -16,9 +16,10 @@ from streamlearn.learners.sentences.changes import Change, Lesson, Merge, Reason
 from streamlearn.learners.sentences.hypothesis import SentenceHypothesis
 from streamlearn.learners.sentences.learner import WORK_LIMIT
 from streamlearn.learners.sentences.places import Places
-from streamlearn.learners.sentences.versions import Rebuilt, withdrawn_by
+from streamlearn.learners.sentences.versions import Rebuilt
 from streamlearn.store.snapshots import column
 from streamlearn.store.state import State
+from streamlearn.store.withdrawals import withdrawn_by
 from streamlearn.text.notation import Notation
 from streamlearn.text.tokens import tokenizer
 from streamlearn.wording import Facts

@@ -22,12 +22,13 @@ from streamlearn.learners.sentences.intake import Intake
 from streamlearn.learners.sentences.kind import Folding, SentenceKind
 from streamlearn.learners.sentences.overgeneralisation import Overgeneralisation, history
 from streamlearn.learners.sentences.places import Places
-from streamlearn.learners.sentences.versions import SET_ASIDE, SETTLED, WITHDRAWN, Rebuilt, rebuild
+from streamlearn.learners.sentences.versions import SET_ASIDE, SETTLED, Rebuilt, rebuild
 from streamlearn.store import checkpoint
 from streamlearn.store.events import NewVersion, Notice, Withdrawal
 from streamlearn.store.journal import Step
 from streamlearn.store.memory import learner_room, limit_reached, memory_limit
 from streamlearn.store.state import State
+from streamlearn.store.withdrawals import WITHDRAWN
 from streamlearn.text.log_text import log_text
 from streamlearn.text.tokens import separator
 from streamlearn.wording import Facts

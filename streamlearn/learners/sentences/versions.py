@@ -15,13 +15,13 @@ from streamlearn.learners.sentences.places import Places, Span, read
 from streamlearn.store import checkpoint
 from streamlearn.store.journal import Journal
 from streamlearn.store.state import State
+from streamlearn.store.withdrawals import WITHDRAWN, withdrawn_by
 from streamlearn.wording import Facts
 
 if TYPE_CHECKING:
     from streamlearn.learners.sentences.kind import Folding, SentenceKind
 
 # Topics of notes. A withdrawal learns again, and so decides anew what is set aside.
-WITHDRAWN = "withdrawn"  # (version, number in the journal)
 SET_ASIDE = "set aside"  # (version, spans of the journal)
 SETTLED = "settled"  # (version, how many were folded when the learner was settled)
 
@@ -31,10 +31,6 @@ class Rebuilt(NamedTuple):
     withdrawn: list[int]  # numbers in the journal
     places: Places
     saved: Facts | None = None  # what the checkpoint said of itself, if one was used
-
-
-def withdrawn_by(journal: Journal, version: int) -> list[int]:
-    return [number for _, (when, number) in journal.notes(WITHDRAWN) if when <= version]
 
 
 def set_aside_by(journal: Journal, version: int) -> list[Span]:

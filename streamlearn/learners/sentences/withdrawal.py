@@ -15,8 +15,9 @@ from streamlearn.learners.sentences.changes import Reason
 from streamlearn.learners.sentences.intake import Intake
 from streamlearn.learners.sentences.kind import Folding
 from streamlearn.learners.sentences.places import Places
-from streamlearn.learners.sentences.versions import SET_ASIDE, SETTLED, WITHDRAWN, fold_up_to
+from streamlearn.learners.sentences.versions import SET_ASIDE, SETTLED, fold_up_to
 from streamlearn.store.journal import Journal
+from streamlearn.store.withdrawals import WITHDRAWN
 
 
 def find(

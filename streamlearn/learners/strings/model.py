@@ -27,13 +27,14 @@ from streamlearn.store.events import Event, NewVersion, Notice
 from streamlearn.store.journal import Step
 from streamlearn.store.memory import limit_reached, memory_limit, resident_memory
 from streamlearn.store.state import State
+from streamlearn.store.withdrawals import WITHDRAWN
 from streamlearn.text.exact import Text
 from streamlearn.wording import Facts, abridged, counted
 
 if TYPE_CHECKING:
     from streamlearn.learners.strings.kind import StringKind
 
-RESTED, WITHDRAWN, PROGRESS = "rest", "withdrawn", ("progress", 0)
+RESTED, PROGRESS = "rest", ("progress", 0)
 FULL = 0.8  # of the memory limit
 TRIED = 3  # examples that an oracle is tried on
 # No language that is worth learning has all of these.

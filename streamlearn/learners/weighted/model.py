@@ -18,6 +18,7 @@ from streamlearn.store.events import Event, NewVersion, Notice, Withdrawal
 from streamlearn.store.journal import Step
 from streamlearn.store.memory import learner_room, limit_reached, memory_limit
 from streamlearn.store.state import State
+from streamlearn.store.withdrawals import WITHDRAWN
 from streamlearn.text.tokens import separator
 from streamlearn.wording import Facts
 
@@ -160,7 +161,7 @@ class WeightedModel(Model):
         core, gone, draft = self.core, list(dict.fromkeys(items)), Draft()
         reviewed = core.forget(gone)
         self._bytes -= sum(map(footprint, gone))
-        draft.notes += [(versions.WITHDRAWN, (core.version, self._numbers.pop(s))) for s in gone]
+        draft.notes += [(WITHDRAWN, (core.version, self._numbers.pop(s))) for s in gone]
         texts = list(map(self._join, gone))
         draft.events.append(
             Withdrawal(version=core.version, n=core.count, sentence=texts[-1], withdrawn=texts)

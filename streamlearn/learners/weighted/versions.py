@@ -13,10 +13,10 @@ from streamlearn.grammar.table import Phrase
 from streamlearn.learners.weighted.estimate import Estimate
 from streamlearn.learners.weighted.learner import Marks, WeightedCore
 from streamlearn.store.journal import Journal
+from streamlearn.store.withdrawals import WITHDRAWN
 
 REVIEW = "review"  # (version, marks, the estimate packed once more, so that it is cheap to skip)
 FAILED = "failed"  # (the first of some versions in a row, the sentence that made each)
-WITHDRAWN = "withdrawn"  # (version, the number of an item)
 
 Note = tuple[str, Any]
 
