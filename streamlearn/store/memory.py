@@ -56,6 +56,11 @@ def spare_address_space() -> None:
             set_option(_M_ARENA_MAX, 1)
 
 
+def nearly_full(limit: int) -> bool:
+    """For a learner that does not count its bytes. The rest is for the work that it still owes."""
+    return resident_memory() > 0.8 * limit
+
+
 def resident_memory() -> int:
     try:
         return int(_STATM.read_text().split()[1]) * resource.getpagesize()

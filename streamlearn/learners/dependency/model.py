@@ -32,7 +32,7 @@ from streamlearn.store import checkpoint
 from streamlearn.store.answers import ANSWERS
 from streamlearn.store.events import NewVersion
 from streamlearn.store.journal import Journal, Step
-from streamlearn.store.memory import limit_reached, memory_limit, resident_memory
+from streamlearn.store.memory import limit_reached, memory_limit, nearly_full
 from streamlearn.store.state import State
 from streamlearn.store.withdrawals import WITHDRAWN
 from streamlearn.text import brackets
@@ -44,7 +44,6 @@ if TYPE_CHECKING:
     from streamlearn.learners.dependency.kind import TreeKind
 
 REST, FORGET = "rest", "forget"
-FULL = 0.8  # of the memory limit; the rest is for the repairs that are still owed
 
 C = TypeVar("C", bound=Core)
 
@@ -314,7 +313,7 @@ class TreeModel(AskingModel[Tree], Generic[C]):
         return "finished" if learner.audit_finished else "budget spent"
 
     def _look_at_memory(self) -> None:
-        self._full = resident_memory() > FULL * self._limit
+        self._full = nearly_full(self._limit)
 
     def _event(self, change: Publication, withdrawn: Sequence[str]) -> NewRules:
         fields: Facts = {

@@ -18,6 +18,7 @@ from streamlearn.learners.base import (
 )
 from streamlearn.learners.sentences import withdrawal
 from streamlearn.learners.sentences.changes import Change, Lesson, Reason
+from streamlearn.learners.sentences.forgetting import require_fed
 from streamlearn.learners.sentences.intake import Intake
 from streamlearn.learners.sentences.kind import Folding, SentenceKind
 from streamlearn.learners.sentences.overgeneralisation import Overgeneralisation, history
@@ -70,9 +71,10 @@ class SentenceModel(Model):
         self._last: Phrase = ()
         # A log is watched for its new lines alone, and nobody asks whether they are well formed.
         self._measured = settings.tokens != "log"
-        empty = Rebuilt(kind.new_learner(), [], Places())
         learner, self.withdrawn, places, self._saved = (
-            rebuild(kind, state, room=self._room) if state else empty
+            rebuild(kind, state, room=self._room)
+            if state
+            else Rebuilt(kind.new_learner(), [], Places())
         )
         self._intake, self._noted = Intake(learner, places, self._room), learner.folded
         self._readings, self._told = Overgeneralisation([], kind), False
@@ -146,12 +148,7 @@ class SentenceModel(Model):
         with self.state.journal() as journal:
             found = withdrawal.find(journal, self.withdrawn, items)
             fed = dict.fromkeys(found.values())
-            for sentence in items:
-                if sentence not in fed:
-                    raise InputError(
-                        f"{self._join(sentence)!r} is not among the sentences that were fed, so"
-                        " nothing was withdrawn; if it is accepted, `streamlearn why` says why"
-                    )
+            require_fed(items, fed, self._join)
             # The old learner goes first, as there may be no room for two.
             learner = self.kind.new_learner()
             self._intake = Intake(learner, Places(), self._room)

@@ -25,7 +25,7 @@ from streamlearn.learners.strings.syntax import Syntax
 from streamlearn.store.answers import ANSWERS
 from streamlearn.store.events import Event, NewVersion, Notice
 from streamlearn.store.journal import Step
-from streamlearn.store.memory import limit_reached, memory_limit, resident_memory
+from streamlearn.store.memory import limit_reached, memory_limit, nearly_full
 from streamlearn.store.state import State
 from streamlearn.store.withdrawals import WITHDRAWN
 from streamlearn.text.exact import Text
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from streamlearn.learners.strings.kind import StringKind
 
 RESTED, PROGRESS = "rest", ("progress", 0)
-FULL = 0.8  # of the memory limit
 TRIED = 3  # examples that an oracle is tried on
 # No language that is worth learning has all of these.
 NONSENSE = (")(]['\"@~ <", "}{ ,, \\ ` |*? (", "\x01\x7f")
@@ -76,7 +75,7 @@ class StringModel(AskingModel[Text]):
 
     def learn(self, items: Sequence[Text], origin: Origin) -> tuple[Step, list[Verdict]]:
         verdicts = self.hypothesis().check(items)
-        is_full = resident_memory() > FULL * self._limit
+        is_full = nearly_full(self._limit)
         new, overruled, repeats, known = [], [], Counter[int](), self.distinct
         for at, item in enumerate(items):
             if item.text in self._given:

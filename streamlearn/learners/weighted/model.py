@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from streamlearn.errors import InputError
 from streamlearn.grammar.table import Phrase
 from streamlearn.learners.base import ACCEPTED, Model, NotTaken, Origin, Verdict, verdict
+from streamlearn.learners.sentences.forgetting import require_fed
 from streamlearn.learners.weighted import advice, versions
 from streamlearn.learners.weighted.hypothesis import WeightedHypothesis
 from streamlearn.learners.weighted.language import Reason
@@ -152,12 +153,7 @@ class WeightedModel(Model):
     def forget(self, items: Sequence[Phrase]) -> Step:
         if not items:
             raise InputError("name a sentence to withdraw")
-        for sentence in items:
-            if sentence not in self._numbers:
-                raise InputError(
-                    f"{self._join(sentence)!r} is not among the sentences that were fed, so"
-                    " nothing was withdrawn; if it is accepted, `streamlearn why` says why"
-                )
+        require_fed(items, self._numbers, self._join)
         core, gone, draft = self.core, list(dict.fromkeys(items)), Draft()
         reviewed = core.forget(gone)
         self._bytes -= sum(map(footprint, gone))
