@@ -84,9 +84,9 @@ class JournalWriter(Journal):
         self._erased = step.entries.get((ERASED, 0), self._erased)
         return page
 
-    def upgrade(self, step: Step, **changed: Any) -> None:
-        """Change the format and any remembered settings, and store a step, in one transaction."""
-        head, settings = step.head or self.head(), self.about()[1] | changed
+    def upgrade(self, step: Step) -> None:
+        """Change the format, name the learner and store a step, in one transaction."""
+        head, settings = step.head or self.head(), self.about()[1]
         with self._explained("upgrade"), self._db as db:
             db.executescript("BEGIN IMMEDIATE;" + schema.FORMAT_2)
             db.execute("UPDATE about SET settings = ?", [orjson.dumps(settings).decode()])
