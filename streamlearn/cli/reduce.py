@@ -1,11 +1,10 @@
 """`streamlearn reduce`."""
 
-import sys
 from typing import TYPE_CHECKING
 
 import click
 
-from streamlearn import diagnostics
+from streamlearn.cli.check import Tally
 from streamlearn.cli.inputs import input_paths
 from streamlearn.cli.options import (
     Given,
@@ -22,7 +21,7 @@ from streamlearn.grammar.export.reduction_system import ARROW, spell
 from streamlearn.grammar.reduction_system import Outcome
 from streamlearn.learners.abilities import reduction_system
 from streamlearn.learners.registry import kind_of, open_hypothesis
-from streamlearn.text.files import read_texts, source_name
+from streamlearn.text.files import read_texts
 from streamlearn.text.notation import TextReader
 from streamlearn.text.tokens import separator
 
@@ -59,19 +58,16 @@ def reduce(
     prepare_to_read(state.settings, one_job=False)
     system = reduction_system(open_hypothesis(state, version))
     written, between = kind_of(state.settings).notation(), separator(state.settings)
-    refusals, outcomes = diagnostics.Refusals(), set[Outcome]()
+    tally = Tally()
     for path in paths:
         for lines, _ in read_texts(path, TextReader(written, state.settings, path, asking=True)):
-            parsed = written.parse(lines)
+            parsed, reached = written.parse(lines), []
             for string in parsed.items:
                 reduction = system.reduce(string, max_steps)
-                outcomes.add(reduction.outcome)
+                reached.append(reduction.outcome is Outcome.AXIOM)
                 _print(reduction, between, as_json)
-            refusals.report(source_name(path), parsed.refusals)
-    refusals.sum_up()
-    if not outcomes and not refusals.count:
-        diagnostics.warning("the input was empty, so there was nothing to reduce")
-    sys.exit(2 if refusals.count else 1 if outcomes - {Outcome.AXIOM} else 0)
+            tally.add(path, reached, parsed.refusals)
+    tally.exit("reduce")
 
 
 def _print(reduction: "Reduction", between: str, as_json: bool) -> None:
