@@ -45,7 +45,7 @@ def from_items(
     pauses: Sequence[int] = (),
 ) -> Iterator[Step]:
     """`pauses` are places in the stream at which the model is told that the input has ended."""
-    missing, gone = set(without), set(withdrawn_by(journal, journal.head().version))
+    missing, gone = set(without), set(withdrawn_by(journal))
     erased = frozenset(without)
     for first, run in journal.items():
         for number, one in enumerate(map(item, run), first):
